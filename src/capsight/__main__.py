@@ -1,0 +1,3 @@
+from capsight.cli import main
+
+main()

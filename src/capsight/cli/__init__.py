@@ -1,0 +1,43 @@
+"""The `capsight` command. Each subcommand imports its machinery only when it runs."""
+
+import io
+import sys
+from importlib import import_module
+
+import typer
+
+from capsight.errors import InputError
+
+# Each is the function of that name in the module of that name.
+COMMANDS = (
+    *("demo", "scan", "review", "report", "batch", "teach", "export"),
+    *("train", "evaluate", "score", "audit", "reproduce", "info"),
+)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # names in any script, on any console
+    app = typer.Typer(
+        help="Find bleeding, ulcers and tumors in capsule endoscopy studies.\n\n"
+        "Research software, not a medical device. Nothing leaves this machine.",
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+    )
+    app.callback()(lambda: None)
+    for name in [name for name in COMMANDS if name in sys.argv[1:2]] or COMMANDS:
+        app.command(name)(getattr(import_module(f"capsight.cli.{name}"), name))
+    try:
+        app(prog_name="capsight")
+    except InputError as error:
+        _fail(str(error))
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+
+
+def _fail(message: str) -> None:
+    print(f"capsight: {message}", file=sys.stderr)
+    sys.exit(2)

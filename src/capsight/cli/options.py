@@ -1,0 +1,36 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+Datasets = Annotated[
+    list[Path], Argument(metavar="DATASET...", help="Tables (CSV or Excel) or dataset folders.")
+]
+StudyFolder = Annotated[Path, Argument(metavar="STUDY", help="A folder made by scan.")]
+StudyFolders = Annotated[list[Path], Argument(metavar="STUDY...", help="Folders made by scan.")]
+Force = Annotated[bool, Option("--force", help="Replace an existing result.")]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+ModelFile = Annotated[Path | None, Option("--model", help="A model file. [default: the starter]")]
+Workers = Annotated[int | None, Option(min=1, max=256, help="Threads. [default: every core]")]
+Masks = Annotated[bool, Option("--masks", help="Save the lesion of each diseased frame.")]
+CaptureFps = Annotated[
+    float | None, Option(help="Frames per second that the capsule took, for capsule time.")
+]
+Rescan = Annotated[
+    bool, Option("--rescan", help="Replace the verdicts, and keep the reader's decisions.")
+]
+
+Method = Annotated[str, Option(help="mlda (the paper's), or network.")]
+ColorSpace = Annotated[str, Option(help="rgb, hsv, yiq, ycbcr, lab or cmyk.")]
+Pdf = Annotated[
+    str, Option(help="normal, exponential, lognormal, nakagami, poisson, rayleigh or rician.")
+]
+BankSize = Annotated[int, Option(min=1, help="The most LDA models to keep.")]
+Classes = Annotated[str | None, Option(help="Use only these diseases (A,B) and normal.")]
+LeaveOut = Annotated[
+    list[str] | None, Option("--leave-out", help="A source to do without. May be repeated.")
+]
+Steps = Annotated[int | None, Option(min=1, help="Training steps of the network.")]
+Seed = Annotated[int, Option(min=0, help="Seed of every random choice.")]

@@ -1,0 +1,1 @@
+"""Labelled frames: tables, masks and the public layouts."""

@@ -1,0 +1,1 @@
+"""Measuring detectors, and auditing the data that they are measured on."""

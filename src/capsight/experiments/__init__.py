@@ -1,0 +1,1 @@
+"""The paper's tables, with their variants and baselines."""

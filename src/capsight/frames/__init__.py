@@ -1,0 +1,1 @@
+"""Reading frames, and finding the part of each that shows the gut."""

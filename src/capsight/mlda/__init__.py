@@ -1,0 +1,1 @@
+"""The multiple-LDA method of Kundu, Fattah and Wahid (2020)."""

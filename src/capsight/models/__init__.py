@@ -1,0 +1,1 @@
+"""Trained models: making, saving, loading and describing them."""

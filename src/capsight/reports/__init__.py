@@ -1,0 +1,1 @@
+"""A study's report, as PDF, HTML or DICOM."""

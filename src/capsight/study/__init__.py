@@ -1,0 +1,1 @@
+"""Scanning a recording into a study folder, and reading that folder."""

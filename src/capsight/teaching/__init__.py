@@ -1,0 +1,1 @@
+"""Learning from a reader's outlines and decisions."""
