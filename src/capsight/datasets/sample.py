@@ -1,7 +1,9 @@
 """One labelled frame."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+
+Polygon = tuple[tuple[float, float], ...]  # (x, y) corners, in pixels
 
 
 @dataclass(frozen=True)
@@ -12,6 +14,8 @@ class Sample:
     name: str  # the path as the dataset writes it
     label: str
     group: str | None = None
-    mask: Path | None = None
+    mask: Path | None = None  # an image, a file of boxes, or the table that gave `boxes`
     source: str | None = None
     fold: str | None = None
+    boxes: tuple[Polygon, ...] = ()
+    row: int | None = field(default=None, compare=False)  # in its table, as a spreadsheet counts

@@ -1,0 +1,33 @@
+"""When two spellings mean the same class."""
+
+import unicodedata
+from collections.abc import Collection
+
+# Other names for capsight's classes.
+SYNONYMS = {"polyp": "tumor", "tumour": "tumor", "angioectasia": "angiectasia", "oedema": "edema"}
+
+CAPSULE_VISION_CLASSES = (
+    *("Angioectasia", "Bleeding", "Erosion", "Erythema", "Foreign Body"),
+    *("Lymphangiectasia", "Normal", "Polyp", "Ulcer", "Worms"),
+)
+
+
+def plain(text: str) -> str:
+    """Lower case, single spaces, and one form of each accent and letter."""
+    return " ".join(unicodedata.normalize("NFKC", text).lower().split())
+
+
+def letters(text: str) -> str:
+    """The text less its spaces and punctuation, by which near twins are found."""
+    return "".join(c for c in plain(text) if c.isalnum() or c in "<>+") or plain(text)
+
+
+def spelled_as(label: str, known: Collection[str]) -> str:
+    """The known class that `label` is another name for, or else `label` itself."""
+
+    def meaning(name: str) -> str:
+        return SYNONYMS.get(letters(name), letters(name))
+
+    if label in known:
+        return label
+    return next((name for name in known if meaning(name) == meaning(label)), label)

@@ -1,0 +1,133 @@
+"""Lesion masks, from images or from boxes."""
+
+import math
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import PIL.Image
+from PIL import ImageDraw, ImageOps
+
+from capsight.datasets.sample import Polygon, Sample
+from capsight.errors import InputError
+from capsight.frames.view import Mask
+
+Size = tuple[int, int]  # width, height
+LABEL_LEVELS = 8  # a lossless mask with at most this many values holds labels, not gray edges
+JPEG_NOISE = 16  # a JPEG mask with nothing brighter is empty
+
+
+def read_mask(sample: Sample, shape: Sequence[int]) -> Mask | None:
+    """The lesion in a frame of this shape, or None where the dataset does not mark it."""
+    if sample.mask is None:
+        return None
+    size = shape[1], shape[0]
+    if sample.boxes:
+        return _filled(sample.boxes, size)
+    if reader := BOX_READERS.get(sample.mask.suffix.lower()):
+        return _filled(reader(sample.mask, size), size)
+    _check_size(sample.mask, image_size(sample.mask), size)
+    try:
+        with PIL.Image.open(sample.mask) as image:
+            return _marked(ImageOps.exif_transpose(image), lossy=image.format == "JPEG")
+    except (OSError, ValueError, SyntaxError) as error:
+        raise InputError(f"{sample.mask} is damaged ({error}). Export it again.") from None
+
+
+def check_mask(sample: Sample, size: Size) -> None:
+    """Raise what `read_mask` would, as far as that shows without decoding an image."""
+    if sample.mask is not None and not sample.boxes:
+        if reader := BOX_READERS.get(sample.mask.suffix.lower()):
+            reader(sample.mask, size)
+        else:
+            _check_size(sample.mask, image_size(sample.mask), size)
+
+
+def image_size(path: Path) -> Size:
+    """An image's upright size, from its header."""
+    try:
+        with PIL.Image.open(path) as image:
+            # Asking a PNG for EXIF that its header lacks would decode the whole file.
+            has_exif = image.format != "PNG" or "exif" in image.info
+            turned = has_exif and image.getexif().get(0x0112) in (5, 6, 7, 8)
+            return (image.height, image.width) if turned else image.size
+    except (OSError, ValueError, SyntaxError, PIL.Image.DecompressionBombError):
+        raise InputError(f"{path} is not a readable image. Export it again.") from None
+
+
+def _check_size(path: Path, size: Size, frame: Size) -> None:
+    if size != frame:
+        raise InputError(
+            f"the mask {path} is {size[0]} x {size[1]} but its frame is {frame[0]} x {frame[1]}. "
+            "Export masks at the frame's size."
+        )
+
+
+def _marked(image: PIL.Image.Image, lossy: bool) -> Mask:
+    if image.mode in ("1", "L", "F") or image.mode.startswith("I"):
+        values = np.asarray(image).astype(np.float32)
+    else:
+        rgba = np.asarray(image.convert("RGBA")).astype(np.float32)
+        alpha = rgba[..., 3]
+        # A layer from a paint program is marked where it is not clear, whatever the color.
+        values = alpha if alpha.min() == 0 and alpha.any() else rgba[..., :3].max(axis=2)
+        if image.mode == "P" and values.min() > 0:  # A color map: the first entry is background.
+            return np.asarray(image) > 0
+    if lossy:
+        return values > max(values.max() / 2, JPEG_NOISE if values.max() > 2 else 0)
+    if values.min() == 0 and len(np.unique(values)) <= LABEL_LEVELS:
+        return values > 0
+    return values > values.max() / 2
+
+
+def _filled(polygons: Sequence[Polygon], size: Size) -> Mask:
+    canvas = PIL.Image.new("1", size)
+    for polygon in polygons:
+        ImageDraw.Draw(canvas).polygon([(round(x), round(y)) for x, y in polygon], fill=1)
+    return np.asarray(canvas.convert("L")) > 0
+
+
+def _box(left: float, top: float, right: float, bottom: float) -> Polygon:
+    """The corners of a box whose right and bottom edges are exclusive."""
+    if not (0 < right - left < 1e6 and 0 < bottom - top < 1e6 and math.hypot(left, top) < 1e6):
+        raise ValueError("a box is empty or out of range")
+    return (left, top), (right - 1, top), (right - 1, bottom - 1), (left, bottom - 1)
+
+
+def _yolo(path: Path, size: Size) -> list[Polygon]:
+    width, height = size
+    boxes = []
+    try:
+        for line in filter(str.strip, path.read_text(encoding="utf-8-sig").splitlines()):
+            x, y, w, h = numbers = [float(word) for word in line.split()[1:]]
+            if not all(0 <= number <= 1.001 for number in numbers):
+                raise ValueError("a number is not a fraction of the frame")
+            left, top = (x - w / 2) * width, (y - h / 2) * height
+            boxes.append(_box(left, top, left + w * width, top + h * height))
+    except ValueError:
+        raise InputError(
+            f"{path} does not hold YOLO boxes. Each line must be: class, then the center's x and "
+            "y, the width and the height, as fractions of the frame."
+        ) from None
+    return boxes
+
+
+def _pascal_voc(path: Path, size: Size) -> list[Polygon]:
+    try:
+        root = ElementTree.parse(path).getroot()
+        if root.tag != "annotation":
+            raise ValueError("no <annotation>")
+        stated = [round(float(root.findtext(f"size/{side}") or 0)) for side in ("width", "height")]
+        boxes = [
+            _box(*(float(box.findtext(edge, "")) for edge in ("xmin", "ymin", "xmax", "ymax")))
+            for box in root.iterfind("object/bndbox")
+        ]
+    except (ElementTree.ParseError, ValueError, OverflowError, LookupError) as error:
+        raise InputError(f"{path} does not hold Pascal VOC boxes ({error}).") from None
+    if all(stated):
+        _check_size(path, (stated[0], stated[1]), size)
+    return boxes
+
+
+BOX_READERS: dict[str, Callable[[Path, Size], list[Polygon]]] = {".xml": _pascal_voc, ".txt": _yolo}

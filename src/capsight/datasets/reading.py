@@ -1,0 +1,103 @@
+"""Turning the datasets that a user names into checked samples."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from capsight.datasets import faults, layouts
+from capsight.datasets.label_table import COLUMNS, cell_faults, samples_of
+from capsight.datasets.labels import plain, spelled_as
+from capsight.datasets.locating import entries
+from capsight.datasets.sample import Sample
+from capsight.datasets.table import EXCEL_SUFFIXES, Fault, NoHeader, read_rows, refuse_faults
+from capsight.detector import NORMAL
+from capsight.errors import InputError
+
+
+def read_datasets(
+    paths: Sequence[Path],
+    *,
+    classes: str | None = None,
+    leave_out: Sequence[str] | None = (),
+    need_frames: bool = True,
+    damaged_ok: bool = False,
+) -> list[Sample]:
+    """The samples of tables and folders, each frame once. All of a dataset's faults are raised.
+
+    `classes` ("A,B") keeps those diseases and normal; `leave_out` drops sources. Without
+    `need_frames` no frame is looked for, and rows that repeat a frame are all kept. With
+    `damaged_ok` a frame must be there but need not be readable.
+    """
+    read = [_read(Path(path), need_frames) for path in paths]
+    if len(read) > 1:
+        read = [
+            (path, [replace(s, source=s.source or path.stem) for s in samples], found)
+            for path, samples, found in read
+        ]
+    everything = [sample for _, samples, _ in read for sample in samples]
+    labels = _chosen(classes.split(",") if classes else [], {s.label for s in everything}, "class")
+    dropped = _chosen(leave_out or [], {s.source for s in everything if s.source}, "source")
+    kept: list[Sample] = []
+    seen: dict[str, Sample] = {}
+    for path, samples, found in read:
+        found += faults.label_faults(samples)
+        samples = [s for s in samples if not labels or s.label in labels or s.label == NORMAL]
+        samples = [s for s in samples if s.source not in dropped]
+        if need_frames:
+            found += faults.file_faults(samples, damaged_ok)
+            found += faults.repeat_faults(samples, seen)
+        refuse_faults(path, found)
+        kept += samples
+    if not kept:
+        raise InputError("No frames are left. Choose more classes, or leave out fewer sources.")
+    return list(seen.values()) if need_frames else kept
+
+
+def _chosen(names: Sequence[str], known: set[str], kind: str) -> set[str]:
+    chosen = {spelled_as(name.strip(), sorted(known)) for name in names if plain(name)}
+    if unknown := sorted(chosen - known):
+        raise InputError(
+            f"The data has no {kind} `{unknown[0]}`. It has: {', '.join(sorted(known)) or 'none'}."
+        )
+    return chosen
+
+
+def _read(path: Path, need_frames: bool) -> tuple[Path, list[Sample], list[Fault]]:
+    """The table or folder that was read, its samples, and the faults in its cells."""
+    if not path.exists():
+        raise InputError(f"{path} is not there. Name a table (CSV or Excel) or a dataset folder.")
+    if path.is_dir():
+        if not (table := _table_in(path)):
+            samples = next(filter(None, (layout(path) for layout in layouts.FOLDERS)), [])
+            if not samples:
+                raise InputError(
+                    f"{path} holds no labelled frames. Put them in one folder per class, or list "
+                    "them in a table with the columns `path` and `label`."
+                )
+            return path, samples, []
+        path = table
+    rows, samples = layouts.read_published_table(path, need_frames)
+    if not samples and "label" not in rows[0].cells:
+        raise NoHeader(f"{path}: found no column named `label`. Name it in the header row.")
+    return path, samples or samples_of(path, rows), list(cell_faults(rows))
+
+
+def _table_in(folder: Path) -> Path | None:
+    """The one table of labels that lies in a folder."""
+    tables = [
+        path
+        for path in entries(folder)
+        if path.suffix.lower() in (".csv", ".tsv", *EXCEL_SUFFIXES) and _lists_labels(path)
+    ]
+    if len(tables) > 1:
+        names = ", ".join(table.name for table in tables)
+        raise InputError(f"{folder} holds several tables of labels ({names}). Name the one to use.")
+    return tables[0] if tables else None
+
+
+def _lists_labels(table: Path) -> bool:
+    try:
+        read_rows(table, ["path", "label"], COLUMNS)
+    except NoHeader:
+        return False
+    return True
