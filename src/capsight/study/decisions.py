@@ -81,7 +81,17 @@ def read_outlines(folder: Path, decision: Decision) -> dict[int, Mask]:
     """The outlines that the reader drew, by frame, at the source's size."""
     with open_journal(folder) as journal:
         pictures = {frame: journal.outline(number) for frame, number in decision.outlines.items()}
-    return {frame: np.array(PIL.Image.open(io.BytesIO(png))) for frame, png in pictures.items()}
+    return {frame: mask_from_png(png) for frame, png in pictures.items()}
+
+
+def mask_to_png(mask: Mask) -> bytes:
+    png = io.BytesIO()
+    PIL.Image.fromarray(mask).save(png, "PNG")
+    return png.getvalue()
+
+
+def mask_from_png(png: bytes) -> Mask:
+    return np.asarray(PIL.Image.open(io.BytesIO(png)).convert("L")) > 0
 
 
 def save_decision(
@@ -104,9 +114,7 @@ def record_decision(
     numbers = {f: number for f, number in decision.outlines.items() if f not in outlines}
     for frame, mask in outlines.items():
         if mask is not None:
-            png = io.BytesIO()
-            PIL.Image.fromarray(mask).save(png, "PNG")
-            numbers[frame] = journal.add_outline(png.getvalue())
+            numbers[frame] = journal.add_outline(mask_to_png(mask))
     decision = replace(decision, outlines=numbers)
     _check(decision)
     journal.record(KIND, decision.id, asdict(decision), summary)
