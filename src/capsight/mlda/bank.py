@@ -1,0 +1,108 @@
+"""One LDA for each outlined frame, and the bank of them."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from capsight.detector import Arrays
+from capsight.errors import InputError
+from capsight.frames.field_of_view import field_of_view
+from capsight.frames.view import Image, Mask
+from capsight.mlda.color_spaces import Floats, color_space_named
+
+LARGEST_BANK = 2000  # the paper has 126
+
+
+@dataclass(frozen=True, eq=False)
+class Bank:
+    """Region m is where `coef[m] @ pixel + intercept[m] > 0`, with the pixel in `color_space`."""
+
+    color_space: str
+    coef: Floats  # (models, channels)
+    intercept: Floats  # (models,)
+    diseases: tuple[str, ...]  # that each model was fitted on
+
+    def __post_init__(self) -> None:
+        shape = len(self.diseases), len(color_space_named(self.color_space).channels)
+        if (self.coef.shape, self.intercept.shape) != (shape, shape[:1]):
+            raise ValueError("the bank's arrays do not match")
+        if not 0 < len(self) <= LARGEST_BANK:
+            raise ValueError(f"a bank holds 1 to {LARGEST_BANK} models")
+
+    def __len__(self) -> int:
+        return len(self.diseases)
+
+    def region(self, image: Image, model: int) -> Mask:
+        values = color_space_named(self.color_space).convert(image.reshape(-1, 3))
+        return (values @ self.coef[model] + self.intercept[model] > 0).reshape(image.shape[:2])
+
+    def state(self) -> tuple[dict[str, Any], Arrays]:
+        values = {"color_space": self.color_space, "bank_diseases": list(self.diseases)}
+        return values, {"bank.coef": self.coef, "bank.intercept": self.intercept}
+
+    @classmethod
+    def from_state(cls, values: Mapping[str, Any], arrays: Arrays) -> Self:
+        coef, intercept = (arrays[f"bank.{name}"].astype(float) for name in ("coef", "intercept"))
+        return cls(values["color_space"], coef, intercept, tuple(values["bank_diseases"]))
+
+
+def fit_lda(values: Floats, inside: NDArray[np.bool_]) -> tuple[Floats, float]:
+    """The plane between the rows that are inside and the rest, with their own shares as priors."""
+    lesion, rest = values[inside], values[~inside]
+    means = lesion.mean(axis=0), rest.mean(axis=0)
+    centered = np.vstack([lesion - means[0], rest - means[1]])
+    covariance = centered.T @ centered / len(values)
+    # Drawn lesions of one flat color have no spread at all; the ridge gives them a plane too.
+    coef = np.linalg.solve(covariance + 1e-6 * np.eye(len(covariance)), means[0] - means[1])
+    return coef, float(np.log(len(lesion) / len(rest)) - coef @ (means[0] + means[1]) / 2)
+
+
+def fit_bank(
+    outlined: Callable[[int], tuple[Image, Mask] | None],
+    diseases: Sequence[str],
+    groups: Sequence[Hashable] | None = None,
+    *,
+    color_space: str = "rgb",
+    size: int = 126,
+    seed: int = 0,
+) -> Bank:
+    """Draw from the candidates in turn by disease, and within a disease in turn by group.
+
+    `outlined(i)` reads candidate i, and is called only until the bank is full. The models keep the
+    candidates' order. A mask that is empty, or fills the view, gives no model.
+    """
+    space = color_space_named(color_space)
+    if not 0 < size <= LARGEST_BANK:
+        raise InputError(f"A bank holds 1 to {LARGEST_BANK} models, not {size}.")
+    order = np.random.default_rng(seed).permutation(len(diseases)).tolist()
+    if groups is not None:
+        order = _in_turns(order, list(zip(diseases, groups, strict=True)))
+    planes = {}
+    for index in _in_turns(order, diseases):
+        if len(planes) < size and (example := outlined(index)):
+            image, mask = example
+            seen = field_of_view(image).mask()
+            if 0 < np.count_nonzero(inside := mask[seen]) < len(inside):
+                planes[index] = fit_lda(space.convert(image[seen]), inside)
+    if not planes:
+        raise InputError(
+            "No diseased frame has a mask that marks part of its field of view. The paper's "
+            "method learns from outlines: add a `mask` column, for a few frames at least."
+        )
+    kept = sorted(planes)
+    coef, intercept = (np.array([planes[index][part] for index in kept]) for part in (0, 1))
+    return Bank(color_space.lower(), coef, intercept, tuple(diseases[index] for index in kept))
+
+
+def _in_turns(order: Sequence[int], kinds: Sequence[Hashable]) -> list[int]:
+    """The first of each kind, then the second of each, and so on."""
+    seen: Counter[Hashable] = Counter()
+    turn = {}
+    for index in order:
+        turn[index] = seen[kinds[index]]
+        seen[kinds[index]] += 1
+    return sorted(order, key=turn.__getitem__)

@@ -1,0 +1,52 @@
+"""The paper's method as a detector."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import PIL.Image
+from numpy.typing import NDArray
+
+from capsight.detector import Arrays, Verdicts
+from capsight.frames.view import Image, Mask, View
+from capsight.mlda.bank import Bank
+from capsight.mlda.kernel import Kernel
+from capsight.mlda.machines import Machines
+
+OUTLINE_GRID = 48  # votes are averaged over this many cells a side, so specks make no outline
+
+
+@dataclass(frozen=True, eq=False)
+class MldaDetector:
+    diseases: tuple[str, ...]
+    kernel: Kernel
+    machines: Machines
+
+    def __post_init__(self) -> None:
+        expected = len(self.diseases), self.kernel.size
+        if (self.machines.diseases, len(self.machines.mean)) != expected:
+            raise ValueError("the machines do not match the bank")
+
+    def judge(self, images: Sequence[Image], views: Sequence[View]) -> Verdicts:
+        return self.machines.judge(np.array(list(map(self.kernel.features, images, views))))
+
+    def outline(self, image: Image, view: View, disease: str) -> Mask:
+        votes = PIL.Image.fromarray(self.color_votes(image, view, disease))
+        coarse = votes.resize((OUTLINE_GRID, OUTLINE_GRID), PIL.Image.Resampling.BILINEAR)
+        smooth = np.asarray(coarse.resize(votes.size, PIL.Image.Resampling.BILINEAR))
+        inside = view.mask()
+        return inside & (smooth >= smooth[inside].max() / 2)
+
+    def color_votes(self, image: Image, view: View, disease: str) -> NDArray[np.float32]:
+        return self.kernel.votes(image, view, disease)
+
+    def state(self) -> tuple[dict[str, Any], Arrays]:
+        values, arrays = self.kernel.bank.state()
+        values |= {"diseases": list(self.diseases), "pdf": self.kernel.pdf}
+        return values, arrays | self.machines.state()
+
+    @classmethod
+    def from_state(cls, values: Mapping[str, Any], arrays: Arrays) -> Self:
+        kernel = Kernel(Bank.from_state(values, arrays), values["pdf"])
+        return cls(tuple(values["diseases"]), kernel, Machines.from_state(arrays))

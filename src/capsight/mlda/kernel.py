@@ -1,0 +1,154 @@
+"""The paper's features of a frame, at a cost per pixel that does not depend on the bank's size.
+
+Pixels are counted by color, colors are summed by cell, and cells are summed by region.
+"""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+from numpy.typing import NDArray
+
+from capsight.compiled import compiled
+from capsight.frames.view import Image, View
+from capsight.mlda.bank import Bank
+from capsight.mlda.cells import CELL_SHIFT, CHANNEL_BITS, Cells, Entries
+from capsight.mlda.color_spaces import Floats
+from capsight.mlda.palette import palette, to_keys
+from capsight.mlda.pdfs import pdf_named
+
+LANE = (0,) * 8  # A tuple's length is known when compiling, so tuples give the vectors' widths.
+
+
+class Kernel:
+    """Any number of threads may use one kernel. It gets faster as it learns the colors."""
+
+    def __init__(self, bank: Bank, pdf: str = "normal") -> None:
+        self.bank, self.pdf = bank, pdf.lower()
+        self._pdf = pdf_named(pdf)
+        self._terms = np.column_stack(self._pdf.terms())
+        self._cells = Cells(bank)
+        self.size = bank.coef.size * len(self._pdf.parameters)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Kernel, (self.bank, self.pdf)
+
+    def features(self, image: Image, view: View) -> Floats:
+        """By model, then channel, then parameter."""
+        return self.measure(image, view)[1].ravel()
+
+    def measure(self, image: Image, view: View) -> tuple[Floats, Floats]:
+        """Each region's pixels, and its (channels, parameters), which are 0 if it is empty."""
+        keys, counts = palette(image, view)
+        entries, members = self._cells.look_up(keys)
+        (models, channels), terms = self.bank.coef.shape, self._terms.shape[1]
+        cells, sums = _sum_by_cell(
+            entries, counts, len(members), self._terms, (0,) * channels, (0,) * terms
+        )
+        totals = _sum_by_region(cells, sums, members, models)
+        pixels = totals[:, channels * terms]
+        filled = pixels > 0
+        means = totals[filled, : channels * terms] / pixels[filled, None]
+        fits = np.zeros((models, channels, len(self._pdf.parameters)))
+        for i, values in enumerate(self._pdf.fit(*(means[:, t::terms] for t in range(terms)))):
+            fits[filled, :, i] = values
+        return pixels, fits
+
+    def votes(self, image: Image, view: View, disease: str) -> NDArray[np.float32]:
+        """For each pixel, the share of the disease's models whose region holds it.
+
+        A disease that has no models of its own borrows them all.
+        """
+        own = np.array(self.bank.diseases) == disease
+        own |= not own.any()
+        inside = view.mask()
+        entries, members = self._cells.look_up(to_keys(image)[inside])
+        cells, which = np.unique(entries >> np.uint64(CELL_SHIFT), return_inverse=True)
+        held = np.unpackbits(members[cells], axis=1, count=len(own), bitorder="little")
+        shares = np.zeros(inside.shape, np.float32)
+        shares[inside] = held[:, own].mean(axis=1)[which]
+        return shares
+
+
+@intrinsic
+def _add(_: Any, target: Any, at: Any, source: Any, start: Any, weight: Any, width: Any) -> Any:
+    """`target.flat[at:][:n] += weight * source.flat[start:][:n]` as one vector, n = len(width).
+
+    Written as a loop it would stay scalar, because the arrays might overlap.
+    """
+    vector = ir.VectorType(ir.DoubleType(), len(width))
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        def address(i: int) -> Any:
+            data = context.make_array(signature.args[i])(context, builder, arguments[i]).data
+            return builder.bitcast(builder.gep(data, [arguments[i + 1]]), vector.as_pointer())
+
+        weights = vector(ir.Undefined)
+        for lane in range(vector.count):
+            weights = builder.insert_element(weights, arguments[4], ir.IntType(32)(lane))
+        product = builder.fmul(weights, builder.load(address(2), align=8))
+        builder.store(builder.fadd(builder.load(address(0), align=8), product), address(0), align=8)
+
+    return types.void(target, types.intp, source, types.intp, types.float64, width), generate
+
+
+@compiled
+def _sum_by_cell(
+    entries: Entries,
+    counts: NDArray[np.uint16],
+    cell_count: int,
+    terms: Floats,
+    channels: tuple[int, ...],
+    width: tuple[int, ...],
+) -> tuple[NDArray[np.uint32], Floats]:
+    """The cells that the frame touches, and for each its channels' terms and then its pixels.
+
+    They come in the order of the pixels, so no sum depends on what other frames were seen.
+    """
+    row_of = np.zeros(cell_count, np.uint32)  # from 1
+    rows, cells = np.empty(len(entries), np.uint32), np.empty(len(entries) + 1, np.uint32)
+    touched = 0
+    for i in range(len(entries)):
+        cell = entries[i] >> np.uint64(CELL_SHIFT)
+        if not row_of[cell]:
+            cells[touched] = cell
+            touched += 1
+            row_of[cell] = touched
+        rows[i] = row_of[cell] - 1
+    last = len(channels) * len(width)
+    stride = (last // len(LANE) + 1) * len(LANE)
+    sums = np.zeros((touched, stride))
+    for i in range(len(entries)):
+        row, entry, count = rows[i], np.int64(entries[i]), float(counts[i])
+        for channel in range(len(channels)):
+            level = entry >> CHANNEL_BITS * channel & (1 << CHANNEL_BITS) - 1
+            _add(sums, row * stride + channel * len(width), terms, level * len(width), count, width)
+        sums[row, last] += count
+    return cells[:touched], sums
+
+
+@compiled
+def _sum_by_region(
+    cells: NDArray[np.uint32], sums: Floats, members: NDArray[np.uint8], models: int
+) -> Floats:
+    """Eight models at a time: cells are pooled by those eight bits, and the pools are folded."""
+    stride, octets = sums.shape[1], (models + 7) // 8
+    totals = np.zeros((8 * octets, stride))
+    bits = np.empty((octets, len(cells)), np.uint8)
+    for i in range(len(cells)):
+        for octet in range(octets):
+            bits[octet, i] = members[cells[i], octet]
+    for octet in range(octets):
+        pools = np.zeros((256, stride))
+        for i in range(len(cells)):
+            for lane in range(0, stride, len(LANE)):
+                _add(pools, bits[octet, i] * stride + lane, sums, i * stride + lane, 1.0, LANE)
+        for bit in range(7, -1, -1):
+            for pool in range(1 << bit):
+                for lane in range(0, stride, len(LANE)):
+                    upper = (pool + (1 << bit)) * stride + lane
+                    _add(totals, (8 * octet + bit) * stride + lane, pools, upper, 1.0, LANE)
+                    _add(pools, pool * stride + lane, pools, upper, 1.0, LANE)
+    return totals[:models]

@@ -1,0 +1,77 @@
+"""The paper's method, trained on a dataset's files."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from capsight.datasets.masks import read_mask
+from capsight.datasets.sample import Sample
+from capsight.detector import NORMAL
+from capsight.frames.field_of_view import field_of_view
+from capsight.frames.images import read_image
+from capsight.frames.view import Image, Mask
+from capsight.mlda.bank import Bank, fit_bank
+from capsight.mlda.color_spaces import Floats
+from capsight.mlda.detector import MldaDetector
+from capsight.mlda.hierarchy import HierarchicalSVC
+from capsight.mlda.kernel import Kernel
+from capsight.parallel import in_order
+from capsight.progress import Progress, silent
+
+
+def bank_from_samples(
+    samples: Sequence[Sample], *, color_space: str = "rgb", size: int = 126, seed: int = 0
+) -> Bank:
+    masked = [sample for sample in samples if sample.mask and sample.label != NORMAL]
+
+    def outlined(index: int) -> tuple[Image, Mask] | None:
+        image = read_image(masked[index].path)
+        mask = read_mask(masked[index], image.shape)
+        return None if mask is None else (image, mask)
+
+    labels, groups = [sample.label for sample in masked], [sample.group for sample in masked]
+    return fit_bank(outlined, labels, groups, color_space=color_space, size=size, seed=seed)
+
+
+def measure_samples(
+    samples: Sequence[Sample], kernel: Kernel, progress: Progress = silent
+) -> Floats:
+    def measure(sample: Sample) -> Floats:
+        image = read_image(sample.path)
+        return kernel.features(image, field_of_view(image))
+
+    features = np.empty((len(samples), kernel.size))
+    for index, row in enumerate(in_order(measure, samples)):
+        features[index] = row
+        progress("Measuring frames", index + 1, len(samples))
+    return features
+
+
+def train_detector(
+    samples: Sequence[Sample],
+    *,
+    color_space: str,
+    pdf: str,
+    bank_size: int,
+    seed: int,
+    progress: Progress = silent,
+    **_: Any,
+) -> tuple[MldaDetector, dict[str, Any]]:
+    """The detector, and what its tuning chose."""
+    bank = bank_from_samples(samples, color_space=color_space, size=bank_size, seed=seed)
+    kernel = Kernel(bank, pdf)
+    features = measure_samples(samples, kernel, progress)
+    progress("Tuning the SVMs", 0, None)
+    groups = [sample.group for sample in samples]
+    svc = HierarchicalSVC(random_state=seed).fit(
+        features, [sample.label for sample in samples], np.array(groups) if any(groups) else None
+    )
+    diseases = tuple(label for label in svc.classes_.tolist() if label != NORMAL)
+    tuning = {
+        "bank": {disease: bank.diseases.count(disease) for disease in diseases},
+        "frames_used": svc.n_samples_used_,
+        "C": svc.C_.tolist(),
+        "sigma": svc.sigma_.round(2).tolist(),
+    }
+    return MldaDetector(diseases, kernel, svc.machines_), {"tuning": tuning}
