@@ -1,0 +1,57 @@
+"""Opening an input, whatever it is."""
+
+import os
+from pathlib import Path, PurePosixPath
+
+from capsight.errors import InputError
+from capsight.frames.folder import FolderSource, ImageSource
+from capsight.frames.images import IMAGE_SUFFIXES
+from capsight.frames.listing import list_files
+from capsight.frames.source import Source
+
+VENDOR_SUFFIXES = frozenset((".gvi", ".gvf"))
+VIDEO_SUFFIXES = frozenset((".mp4", ".m4v", ".avi", ".mpg", ".mpeg", ".mov", ".mkv", ".wmv"))
+IMAGE_STARTS = (b"\xff\xd8\xff", b"\x89PNG", b"BM", b"II*\0", b"MM\0*")
+VENDOR_ADVICE = (
+    "only the capsule vendor's software can read .gvi and .gvf files. Open the study there, "
+    "export it as a video (AVI, MPG or MP4), as DICOM or as images, and scan the export."
+)
+
+
+def open_source(path: str | os.PathLike[str]) -> Source:
+    """Open a video, a DICOM file, a folder of frames or one image."""
+    path = Path(path)
+    try:
+        return _open_folder(path) if path.is_dir() else _open_file(path)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror or error}. Check the path.") from error
+
+
+def _open_file(path: Path) -> Source:
+    if not path.is_file():
+        cause = "not a regular file" if path.exists() else "no such file or folder"
+        raise InputError(f"{path}: {cause}. Give a video, a DICOM file, a folder or an image.")
+    if path.suffix.lower() in VENDOR_SUFFIXES:
+        raise InputError(f"{path}: {VENDOR_ADVICE}")
+    with path.open("rb") as file:
+        start = file.read(132)
+    if not start:
+        raise InputError(f"{path}: the file is empty. Export or copy it again.")
+    if path.suffix.lower() in IMAGE_SUFFIXES or start.startswith(IMAGE_STARTS):
+        return ImageSource(path)
+    from capsight.frames.video import VideoSource
+
+    return VideoSource(path)
+
+
+def _open_folder(path: Path) -> Source:
+    names = list_files(path)
+    suffixes = [PurePosixPath(name).suffix.lower() for name in names]
+    images = [name for name, end in zip(names, suffixes, strict=True) if end in IMAGE_SUFFIXES]
+    if images:
+        return FolderSource(path, images)
+    if VENDOR_SUFFIXES.intersection(suffixes):
+        raise InputError(f"{path}: {VENDOR_ADVICE}")
+    if VIDEO_SUFFIXES.intersection(suffixes):
+        raise InputError(f"{path}: it holds videos, not frames. Scan one, or use `capsight batch`.")
+    raise InputError(f"{path}: the folder holds no JPEG, PNG, BMP, TIFF, WebP or DICOM frames.")
