@@ -206,6 +206,15 @@ def _capsule_vision(table: Path, rows: Sequence[Row]) -> list[Sample]:
     ]
 
 
+def _predictions(table: Path, rows: Sequence[Row]) -> list[Sample]:
+    """What `evaluate` writes, where `label` is the model's word and must not pass for the truth."""
+    if not {"truth", "label", "abnormality"} <= set(rows[0].cells):
+        return []
+    return samples_of(
+        table, [replace(r, cells={**r.cells, "label": r.cells["truth"]}) for r in rows]
+    )
+
+
 def read_published_table(table: Path, need_frames: bool) -> tuple[list[Row], list[Sample]]:
     """A table's rows, and its samples if it is one of the published tables."""
     rows = read_rows(table, ["path"], COLUMNS)
@@ -221,6 +230,7 @@ def read_published_table(table: Path, need_frames: bool) -> tuple[list[Row], lis
 
 # Each returns nothing for what is not its layout.
 TABLES: tuple[Callable[[Path, Sequence[Row]], list[Sample]], ...] = (
+    _predictions,
     _crohnipi,
     _kvasir_capsule,
     _capsule_vision,

@@ -9,7 +9,8 @@ from pathlib import Path, PureWindowsPath
 
 from natsort import natsorted
 
-IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp")
+from capsight.frames.images import IMAGE_SUFFIXES
+
 # Kvasir-Capsule, and the sets drawn from it, name each frame VIDEO_NUMBER.
 VIDEO_AND_NUMBER = re.compile(r"([0-9a-f]{16})_(\d+)")
 
@@ -37,7 +38,7 @@ class Locator:
 
     def _follow(self, place: Path, parts: tuple[str, ...]) -> Path | None:
         for part in parts:
-            names = [part] if part == ".." else self._listing(place).get(_folded(part), [])
+            names = [part] if part == ".." else self._listing(place).get(folded(part), [])
             if part not in names and len(names) != 1:
                 return None
             place /= part if part in names else names[0]
@@ -47,11 +48,12 @@ class Locator:
         if folder not in self._listings:
             self._listings[folder] = defaultdict(list)
             for entry in folder.iterdir() if folder.is_dir() else ():
-                self._listings[folder][_folded(entry.name)].append(entry.name)
+                self._listings[folder][folded(entry.name)].append(entry.name)
         return self._listings[folder]
 
 
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
+    """A file name as systems that ignore case and accent forms compare it."""
     return unicodedata.normalize("NFC", name).lower()
 
 

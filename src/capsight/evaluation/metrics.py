@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from capsight.datasets.folds import Column, group_codes
 from capsight.detector import NORMAL, UNREADABLE
 
+FORMAT = 1  # of metrics.json, and of what `score` and `audit` print
 RESAMPLES = 1000
 Figures = dict[str, Any]
 Floats = NDArray[np.float64]
@@ -27,6 +28,7 @@ def measure(
     figures = _defined(tally.figures(np.ones(len(truth))))
     for name, counts in zip(tally.classes, tally.confusion(), strict=True):
         figures["per_class"][name]["n"] = int(counts.sum())
+    figures["any_lesion"]["n"] = sum(1 for label in truth if label != NORMAL)
     return {"n": len(truth), **figures, "unreadable": int(tally.confusion()[:, -1].sum())}
 
 
@@ -117,6 +119,7 @@ class _Tally:
             each = {
                 "sensitivity": hits / real,
                 "specificity": 1 - (called - hits + unread) / (n - real) + absent,
+                "accuracy": 1 - (called + real - 2 * hits + unread) / n + absent,
                 "precision": np.nan_to_num(hits / called) + absent,
                 "f1": 2 * hits / (real + called) + absent,
                 "auc": areas,

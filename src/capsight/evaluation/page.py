@@ -12,6 +12,7 @@ import PIL.Image
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
+from capsight.evaluation.wording import cell
 from capsight.files import replacing
 from capsight.frames.view import Image
 
@@ -63,15 +64,6 @@ def paragraph(text: str) -> Markup:
 def note(text: str) -> Markup:
     """A paragraph that must not be missed."""
     return Markup('<p class="note">{}</p>').format(text)
-
-
-def cell(value: Any) -> str:
-    """A fraction to three places, a count with separators, a dash for None, and text as it is."""
-    if value is None:
-        return "–"
-    if isinstance(value, float):
-        return f"{value:.3f}"
-    return f"{value:,}" if isinstance(value, int) else str(value)
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> Markup:

@@ -1,0 +1,1 @@
+"""Finding what would make a dataset's figures too good: copies, leaks and shortcuts."""
