@@ -1,11 +1,20 @@
 """Frames that show their own number, and videos of them in every format."""
 
+import io
 from fractions import Fraction
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 
 import av
 import numpy as np
+import PIL.Image
+import pydicom
 import pytest
+from pydicom import uid
+from pydicom.encaps import encapsulate, encapsulate_extended
+from pydicom.pixels import convert_color_space, get_encoder
 
 from capsight.frames.source import DamagedFrame
 
@@ -102,7 +111,9 @@ def kit():
         write_video=write_video,
         loaded=loaded,
         pictures=pictures,
+        write_dicom=write_dicom,
         videos=VIDEOS,
+        dicoms=DICOMS,
     )
 
 
@@ -112,3 +123,100 @@ def video(request, tmp_path_factory):
     path = tmp_path_factory.mktemp("video") / request.param
     muxing = {"movflags": "faststart"} if path.suffix in (".mp4", ".mov") else None
     return write_video(path, [numbered(number) for number in range(100)], muxing=muxing)
+
+
+def _saved(image, kind, **options):
+    buffer = io.BytesIO()
+    PIL.Image.fromarray(image).save(buffer, kind, **options)
+    return buffer.getvalue()
+
+
+def _unmarked_rgb_jpeg(image):
+    """Components that are R, G and B, with nothing in the stream to say so."""
+    buffer = io.BytesIO()
+    picture = PIL.Image.frombytes("YCbCr", image.shape[1::-1], image.tobytes())
+    picture.save(buffer, "JPEG", quality=98, subsampling=0)
+    return b"\xff\xd8" + buffer.getvalue()[20:]  # less the JFIF segment
+
+
+def _ybr(image):
+    return convert_color_space(image, "RGB", "YBR_FULL")
+
+
+def _ybr_422(image):
+    pairs = _ybr(image).reshape(-1, 6)
+    return pairs[:, [0, 3, 1, 2]].tobytes()
+
+
+def _by_pydicom(syntax):
+    def encode(image):
+        options = dict(zip(("rows", "columns", "samples_per_pixel"), image.shape, strict=True))
+        options |= {"bits_allocated": 8, "bits_stored": 8, "pixel_representation": 0}
+        options |= {"photometric_interpretation": "RGB", "planar_configuration": 0}
+        return get_encoder(syntax).encode(image, number_of_frames=1, **options)
+
+    return encode
+
+
+PLAIN = uid.ExplicitVRLittleEndian
+_jpeg = partial(_saved, kind="JPEG", quality=98)
+_j2k = partial(_saved, kind="JPEG2000", no_jp2=True)
+# name: transfer syntax, photometric interpretation, a frame's bytes or a video's name, lossless
+DICOMS = {
+    "plain": (PLAIN, "RGB", np.ndarray.tobytes, True),
+    "implicit": (uid.ImplicitVRLittleEndian, "RGB", np.ndarray.tobytes, True),
+    "planar": (PLAIN, "RGB", lambda image: image.transpose(2, 0, 1).tobytes(), True),
+    "12-bit": (PLAIN, "RGB", lambda image: (image.astype("<u2") << 4).tobytes(), True),
+    "ybr": (PLAIN, "YBR_FULL", lambda image: _ybr(image).tobytes(), False),
+    "ybr-422": (PLAIN, "YBR_FULL_422", _ybr_422, False),
+    "jpeg": (uid.JPEGBaseline8Bit, "YBR_FULL_422", _jpeg, False),
+    "jpeg-called-rgb": (uid.JPEGBaseline8Bit, "RGB", _jpeg, False),
+    "jpeg-rgb": (uid.JPEGBaseline8Bit, "RGB", _unmarked_rgb_jpeg, False),
+    "j2k": (uid.JPEG2000Lossless, "RGB", _j2k, True),
+    "j2k-rct": (uid.JPEG2000Lossless, "YBR_RCT", partial(_j2k, mct=1), True),
+    "j2k-ict": (uid.JPEG2000, "YBR_ICT", partial(_j2k, mct=1, irreversible=True), False),
+    "jpeg-ls": (uid.JPEGLSLossless, "RGB", _by_pydicom(uid.JPEGLSLossless), True),
+    "rle": (uid.RLELossless, "RGB", _by_pydicom(uid.RLELossless), True),
+    "mpeg2": (uid.MPEG2MPML, "YBR_PARTIAL_420", "mpeg2.mpg", False),
+    "h264": (uid.MPEG4HP41, "YBR_PARTIAL_420", "h264.mp4", False),
+    "h264-ts": (uid.MPEG4HP41F, "YBR_PARTIAL_420", "h264.ts", False),
+    "h264-bare": (uid.MPEG4HP41, "YBR_PARTIAL_420", "bare.h264", False),
+    "hevc": (uid.HEVCMP51, "YBR_PARTIAL_420", "hevc.mp4", False),
+}
+
+
+def write_dicom(path, images, kind="plain", *, pieces=1, table=True, **elements):
+    syntax, color, encode, _ = DICOMS[kind]
+    dataset = pydicom.Dataset()
+    dataset.file_meta = pydicom.FileMetaDataset()
+    dataset.file_meta.TransferSyntaxUID = syntax
+    dataset.SOPClassUID = uid.VLEndoscopicImageStorage
+    if len(images) > 1:
+        dataset.SOPClassUID, dataset.NumberOfFrames = uid.VideoEndoscopicImageStorage, len(images)
+    dataset.SOPInstanceUID = uid.generate_uid()
+    dataset.PatientID, dataset.StudyInstanceUID, dataset.SeriesInstanceUID = "7", "1.2", "1.2.3"
+    dataset.Rows, dataset.Columns, dataset.SamplesPerPixel = images[0].shape
+    dataset.PhotometricInterpretation, dataset.PlanarConfiguration = color, int(kind == "planar")
+    dataset.BitsAllocated, dataset.BitsStored = (16, 12) if kind == "12-bit" else (8, 8)
+    dataset.HighBit, dataset.PixelRepresentation = dataset.BitsStored - 1, 0
+    if isinstance(encode, str):
+        with TemporaryDirectory() as folder:
+            frames = [write_video(Path(folder, encode), images).read_bytes()]
+        table = False
+    else:
+        frames = [bytes(encode(image)) for image in images]
+    if syntax in (PLAIN, uid.ImplicitVRLittleEndian):
+        dataset.PixelData = b"".join(frames)
+    elif table == "extended":
+        dataset.PixelData, dataset.ExtendedOffsetTable, _ = encapsulate_extended(frames)
+    else:
+        dataset.PixelData = encapsulate(frames, pieces, table)
+    dataset.update(elements)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    dataset.save_as(path, enforce_file_format=True)
+    return path
+
+
+@pytest.fixture(params=DICOMS)
+def dicom_kind(request):
+    return request.param

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import numpy as np
 import PIL.Image
-from PIL import ImageOps
+from PIL import ExifTags, ImageOps
 
 from capsight.errors import InputError
+from capsight.frames.jpeg import decode_jpeg
 from capsight.frames.limits import MAX_PIXELS, PastLimit, check_frame_size
 from capsight.frames.view import Image
 
@@ -33,6 +34,10 @@ def read_image(path: Path) -> Image:
             # A JPEG's further pictures are previews.
             if picture.format != "MPO" and getattr(picture, "is_animated", False):
                 raise InputError(f"{path}: it holds several pictures. Save one frame to a file.")
+            if picture.format in ("JPEG", "MPO") and picture.mode == "RGB":
+                image = decode_jpeg(path.read_bytes(), picture)
+                if picture.getexif().get(ExifTags.Base.Orientation, 1) == 1:
+                    return image
             ImageOps.exif_transpose(picture, in_place=True)
             return _as_rgb(picture)
     except InputError:
@@ -54,6 +59,8 @@ def read_image(path: Path) -> Image:
 def _as_rgb(picture: PIL.Image.Image) -> Image:
     if picture.mode.startswith("I;16"):  # Pillow's own conversion would clip at 255.
         picture = PIL.Image.fromarray((np.asarray(picture) >> 8).astype(np.uint8))
+    if picture.mode in ("I", "F"):
+        raise ValueError("its samples are signed, 32-bit or fractional")
     if picture.has_transparency_data:
         black = PIL.Image.new("RGBA", picture.size, "black")
         picture = PIL.Image.alpha_composite(black, picture.convert("RGBA"))

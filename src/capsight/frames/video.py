@@ -14,7 +14,7 @@ from capsight.frames.cursor import Cursor
 from capsight.frames.fingerprint import fingerprint
 from capsight.frames.keys import KeyIndex
 from capsight.frames.limits import check_frame_size
-from capsight.frames.packets import Opener
+from capsight.frames.packets import Opener, PacketReader
 from capsight.frames.player import Player
 from capsight.frames.source import DamagedFrame, Frame, Gap, Source
 from capsight.frames.view import Image
@@ -31,6 +31,7 @@ class VideoSource(Source):
         self._keys = KeyIndex(path, self._opener)
         self._player = Player(path, self._opener, self._keys)
         self._converting = threading.Lock()
+        self.count_read = 0  # by the last read that reached the end
         super().__init__(path, self._keys.reader.estimated_count)
 
     def fingerprint(self) -> str:
@@ -43,8 +44,15 @@ class VideoSource(Source):
                 count = index + 1
                 if index >= start:
                     yield Frame(index, name, None, partial(self._as_image, picture))
+            self.count_read = count
             cause = f"{name}: the video is truncated, and breaks off after {count:,} frames."
             self.gaps = [Gap(count, None, cause)] if cursor.ended_early else []
+
+    def count_frames(self) -> tuple[int, bool]:
+        """How many frames there are, without decoding them, and whether the video breaks off."""
+        with closing(PacketReader(self.path, self._opener)) as reader:
+            count = sum(not (packet and packet.is_discard) for _, packet in reader.from_start())
+            return count, reader.ended_early
 
     def fetch(self, index: int) -> Image:
         if index < 0:

@@ -1,0 +1,1 @@
+"""DICOM files as a study, read a frame at a time."""

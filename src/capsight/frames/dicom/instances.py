@@ -1,0 +1,112 @@
+"""The frames of one DICOM file."""
+
+import io
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import BinaryIO
+
+from capsight.frames.dicom import fragments
+from capsight.frames.dicom.header import NATIVE, Header
+from capsight.frames.dicom.pixels import decode_frame
+from capsight.frames.limits import check_frame_count
+from capsight.frames.source import DamagedFrame
+from capsight.frames.view import Image
+
+Loads = Iterator[Callable[[], Image]]
+MOST_GROWTH, MOST_OVERHEAD = 4, 1 << 20  # of a compressed frame, over its plain bytes
+
+
+class Stills:
+    """Frames that are stored one by one."""
+
+    __slots__ = ("_bounds", "_folder", "count", "header", "name", "whole")  # A folder has 100,000.
+
+    def __init__(self, folder: Path, name: str, header: Header) -> None:
+        self._folder, self.name, self.header = folder, name, header
+        self._bounds: range | list[int]
+        if header.syntax in NATIVE:
+            start, step = header.data_start, header.pixels.frame_bytes
+            present = min(header.data_length, (folder / name).stat().st_size - start)
+            self._bounds = range(start, start + present + 1, step)
+            self.whole = present // step >= max(header.declared_count, header.data_length // step)
+        else:
+            self._bounds, self.whole = fragments.frame_bounds(folder / name, header)
+        self.count = len(self._bounds) - 1
+        check_frame_count(folder / name, self.count)
+
+    def loads(self, start: int) -> Loads:
+        return (partial(self.fetch, frame) for frame in range(start, self.count))
+
+    def fetch(self, frame: int) -> Image:
+        if frame >= self.count:
+            raise IndexError(frame)
+        start, end = self._bounds[frame], self._bounds[frame + 1]
+        try:
+            if end - start > MOST_GROWTH * self.header.pixels.frame_bytes + MOST_OVERHEAD:
+                raise ValueError("it is too long to be one frame")
+            with (self._folder / self.name).open("rb") as file:
+                file.seek(start)
+                content = file.read(end - start)
+            if self.header.syntax not in NATIVE:
+                content = fragments.joined(content)
+            return decode_frame(self.header, content)
+        except Exception as error:  # The decoders raise many types on damaged frames.
+            raise DamagedFrame(f"{self.name}: a frame's data is damaged.") from error
+
+    def close(self) -> None:
+        """No file stays open."""
+
+
+class Movie:
+    """Frames in an MPEG-2, H.264 or HEVC stream."""
+
+    def __init__(self, folder: Path, name: str, header: Header) -> None:
+        from capsight.frames.video import VideoSource
+
+        self.name, self.header = name, header
+        self._path = folder / name
+        self._fragments = fragments.video_fragments(self._path, header)
+        self._video = VideoSource(self._path, self._open)
+        self.count, self.whole = header.declared_count, self._fragments.whole
+
+    def count_frames(self) -> None:
+        """Replace the header's count with the true one, at the cost of reading the file."""
+        self.count, ended_early = self._video.count_frames()
+        self.whole &= not ended_early
+
+    def _open(self) -> BinaryIO:
+        return io.BufferedReader(fragments.FragmentFile(self._path, self._fragments))
+
+    def loads(self, start: int) -> Loads:
+        for frame in self._video.read(start):
+            yield frame.load
+        self.count = self._video.count_read
+        self.whole &= not self._video.gaps
+
+    def fetch(self, frame: int) -> Image:
+        return self._video.fetch(frame)
+
+    def close(self) -> None:
+        self._video.close()
+
+
+class Broken:
+    """Stands, as one damaged frame, for what a file in the middle of a folder has lost."""
+
+    header, count, whole = None, 1, True
+
+    def __init__(self, name: str, cause: str) -> None:
+        self.name, self._cause = name, cause
+
+    def loads(self, start: int) -> Loads:
+        return (partial(self.fetch, frame) for frame in range(start, 1))
+
+    def fetch(self, frame: int) -> Image:
+        raise IndexError(frame) if frame else DamagedFrame(self._cause)
+
+    def close(self) -> None:
+        """No file stays open."""
+
+
+Instance = Stills | Movie | Broken
