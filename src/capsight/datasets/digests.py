@@ -3,6 +3,7 @@
 import base64
 import hashlib
 from collections.abc import Iterable
+from pathlib import Path
 
 from capsight.datasets.sample import Sample
 
@@ -11,16 +12,18 @@ DIGEST_BYTES = 6  # among a million frames a side, a false match is a 1 in 280 e
 
 def training_digests(samples: Iterable[Sample]) -> str:
     """A short digest of each frame's file, as one string for a model's card."""
-    return base64.b64encode(b"".join(sorted(set(map(_digest, samples))))).decode("ascii")
+    return base64.b64encode(b"".join(sorted({file_digest(s.path) for s in samples}))).decode(
+        "ascii"
+    )
 
 
 def among_digests(samples: Iterable[Sample], digests: str) -> list[bool]:
     """Whether each frame's file is one of those that `training_digests` was given."""
     packed = base64.b64decode(digests)
     known = {packed[i : i + DIGEST_BYTES] for i in range(0, len(packed), DIGEST_BYTES)}
-    return [_digest(sample) in known for sample in samples]
+    return [file_digest(sample.path) in known for sample in samples]
 
 
-def _digest(sample: Sample) -> bytes:
-    with sample.path.open("rb") as file:
+def file_digest(path: Path) -> bytes:
+    with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").digest()[:DIGEST_BYTES]

@@ -35,6 +35,11 @@ def read_mask(sample: Sample, shape: Sequence[int]) -> Mask | None:
         raise InputError(f"{sample.mask} is damaged ({error}). Export it again.") from None
 
 
+def is_boxes(sample: Sample) -> bool:
+    """Whether the sample's mask is only as exact as a box."""
+    return bool(sample.boxes or (sample.mask and sample.mask.suffix.lower() in BOX_READERS))
+
+
 def check_mask(sample: Sample, size: Size) -> None:
     """Raise what `read_mask` would, as far as that shows without decoding an image."""
     if sample.mask is not None and not sample.boxes:

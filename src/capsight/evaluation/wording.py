@@ -51,16 +51,56 @@ def class_table(figures: Figures) -> tuple[list[str], Rows]:
     for name, each in figures["per_class"].items():
         rates = [with_interval(figures, "per_class", name, key) for key in RATES]
         rows.append([name, each["n"], *(rates if each["n"] else [NOT_MEASURABLE, "", ""])])
-    if figures["any_lesion"]["specificity"] is not None:
+    if figures["any_lesion"]["n"]:
         rates = [with_interval(figures, "any_lesion", key) for key in RATES]
         rows.append(["any lesion", figures["any_lesion"]["n"], *rates])
     return ["class", "frames", *RATES.values()], rows
 
 
+def own_source_table(figures: Figures) -> tuple[list[str], Rows]:
+    keys = "disease", "source", "n", "normal", "accuracy", *RATES
+    rows = [[each[key] for key in keys] for each in figures.get("against_own_source", ())]
+    return ["disease", "own source", "frames", "normal frames", "accuracy", *RATES.values()], rows
+
+
+def outline_table(figures: Figures) -> tuple[list[str], Rows]:
+    keys = "n", "from_boxes", "mean_dice", "mean_dice_as_called"
+    outlines = figures.get("outlines", {})
+    rows = [[disease, *(each[key] for key in keys)] for disease, each in outlines.items()]
+    return ["outlines of", "masks", "of which boxes", "mean Dice", "as called"], rows
+
+
+def title(figures: Figures) -> str:
+    if figures["split"] is None:
+        return "Test of a trained model"
+    if figures["unseen_groups"]:
+        return "Cross-validation on unseen groups"
+    return "Cross-validation, with patients possibly on both sides"
+
+
+def protocol(figures: Figures) -> str:
+    """What was tested, and on what."""
+    groups = len(figures["per_group"])
+    frames = f"{figures['n']:,} frames" + f" of {groups:,} group{'s' * (groups > 1)}" * bool(groups)
+    if figures["split"] is None:
+        model = figures["model"]
+        return f"The {model['method']} model {model['fingerprint'][:12]} was tested on {frames}."
+    settings = ", ".join(
+        f"{key.replace('_', ' ')} {value}"
+        for key, value in figures["settings"].items()
+        if value is not None
+    )
+    folds, rest = len(figures["per_fold"]), figures["only_trained_on"]
+    return (
+        f"{frames} were tested in {folds} fold{'s' * (folds > 1)}, each by a model that was "
+        f"trained and tuned without that fold ({settings})."
+    ) + f" Another {rest:,} were only trained on." * bool(rest)
+
+
 def as_text(figures: Figures) -> str:
-    count = f"{figures['n']:,} frames, of which {figures['unreadable']:,} unreadable."
-    tables = (aligned(*table(figures)) for table in (overall_table, class_table))
-    return "\n\n".join([count, *tables])
+    count = f"Frames: {figures['n']:,}. Unreadable: {figures['unreadable']:,}."
+    tables = (t(figures) for t in (overall_table, class_table, own_source_table, outline_table))
+    return "\n\n".join([count, *(aligned(header, rows) for header, rows in tables if rows)])
 
 
 def aligned(header: Sequence[str], rows: Rows) -> str:

@@ -1,11 +1,8 @@
 """What the audit keeps of each frame: a digest, a small picture's spectrum, and its border."""
 
 import hashlib
-import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +14,7 @@ from capsight.evaluation.audit.border import border_of
 from capsight.frames.field_of_view import field_of_view, read_only
 from capsight.frames.images import read_image
 from capsight.frames.view import Image
+from capsight.parallel import in_order
 from capsight.progress import Progress
 
 CELLS = 32  # a side of the small picture
@@ -43,11 +41,10 @@ def appearances(
 ) -> list[Appearance | None]:
     """Each file's appearance, or None where it cannot be read."""
     found: list[Appearance | None] = []
-    batches = (paths[a:b] for a, b in pairwise(range(0, len(paths) + BATCH, BATCH)))
-    with ThreadPoolExecutor(workers or os.cpu_count()) as pool:
-        for batch in pool.map(lambda batch: list(map(_of_file, batch)), batches):
-            found += batch
-            progress("Looking at frames", len(found), len(paths))
+    jobs = (paths[start : start + BATCH] for start in range(0, len(paths), BATCH))
+    for batch in in_order(lambda batch: list(map(_of_file, batch)), jobs, workers):
+        found += batch
+        progress("Looking at frames", len(found), len(paths))
     return found
 
 

@@ -1,0 +1,64 @@
+"""`capsight evaluate`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Exit, Option
+
+from capsight.cli import options
+from capsight.cli.console import DONE_IN_PART, say, showing_progress
+from capsight.models.settings import Settings
+
+STARTER = Path("starter")
+
+
+def evaluate(
+    datasets: options.Datasets,
+    out: Annotated[Path, Option(metavar="DIR", help="A folder for the figures and the report.")],
+    model: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Test this model, or `starter`, instead of cross-validating."),
+    ] = None,
+    split: Annotated[
+        str, Option(help="group (unseen patients), fold (the table's column), or random.")
+    ] = "group",
+    folds: Annotated[
+        int | None, Option(min=2, max=1000, help="[default: 5 by group, 10 at random]")
+    ] = None,
+    only_fold: Annotated[
+        list[str] | None, Option(metavar="FOLD", help="Test just this fold. May be repeated.")
+    ] = None,
+    method: options.Method = Settings.method,
+    color_space: options.ColorSpace = Settings.color_space,
+    pdf: options.Pdf = Settings.pdf,
+    bank_size: options.BankSize = Settings.bank_size,
+    classes: options.Classes = None,
+    leave_out: options.LeaveOut = None,
+    steps: options.Steps = Settings.steps,
+    seed: options.Seed = Settings.seed,
+    force: options.Force = False,
+) -> None:
+    """Cross-validate a method on unseen groups, or test a trained model."""
+    from capsight.datasets.reading import read_datasets
+    from capsight.evaluation import evaluating, wording
+    from capsight.evaluation.splits import split_samples
+    from capsight.models.file import load_model
+
+    settings = Settings(method, color_space, pdf, bank_size, seed, steps)
+    evaluating.check_folder(out, force)
+    samples = read_datasets(datasets, classes=classes, leave_out=leave_out, damaged_ok=True)
+    if model and (settings != Settings(seed=seed) or split != "group" or folds or only_fold):
+        say("A given model is tested on every frame: the split and training options do nothing.")
+    with showing_progress() as progress:
+        if model:
+            given = load_model(None if model == STARTER and not model.is_file() else model)
+            figures = evaluating.evaluate_model(samples, given, out, seed, progress)
+        else:
+            chosen = split_samples(samples, split, folds, seed, only_fold or ())
+            figures = evaluating.evaluate_method(samples, chosen, settings, out, progress)
+    print(f"{wording.title(figures)}. {wording.as_text(figures)}")
+    print(f"\nThe report is {out / 'report.html'}")
+    for note in figures["notes"]:
+        say(note)
+    if figures["damaged"]:
+        raise Exit(DONE_IN_PART)
