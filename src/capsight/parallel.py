@@ -3,7 +3,7 @@
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
@@ -49,3 +49,17 @@ def in_order(
                     due += 1
         finally:
             pool.shutdown(cancel_futures=True)
+
+
+def batches(jobs: Iterable[Job], most: int, share: Callable[[Job], float]) -> Iterator[list[Job]]:
+    """Lists of at most `most` jobs, cut short where the jobs' shares of a batch add up to 1."""
+    batch: list[Job] = []
+    filled = 0.0
+    for job in jobs:
+        batch.append(job)
+        filled += share(job)
+        if len(batch) == most or filled >= 1:
+            yield batch
+            batch, filled = [], 0.0
+    if batch:
+        yield batch

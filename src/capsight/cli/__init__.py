@@ -6,7 +6,7 @@ from importlib import import_module
 
 import typer
 
-from capsight.errors import InputError
+from capsight.errors import InputError, explain
 
 # Each is the function of that name in the module of that name.
 COMMANDS = (
@@ -32,12 +32,6 @@ def main() -> None:
         app.command(name)(getattr(import_module(f"capsight.cli.{name}"), name))
     try:
         app(prog_name="capsight")
-    except InputError as error:
-        _fail(str(error))
-    except OSError as error:
-        _fail(f"{error.filename}: {error.strerror}." if error.filename else str(error))
-
-
-def _fail(message: str) -> None:
-    print(f"capsight: {message}", file=sys.stderr)
-    sys.exit(2)
+    except (InputError, OSError) as error:
+        print(f"capsight: {explain(error)}", file=sys.stderr)
+        sys.exit(2)

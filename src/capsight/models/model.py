@@ -1,0 +1,143 @@
+"""A detector with its card, judging whole frames."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from capsight.detector import NORMAL, UNREADABLE, Arrays, Detector, Verdicts
+from capsight.errors import InputError
+from capsight.frames.arrays import as_frame
+from capsight.frames.field_of_view import find_views
+from capsight.frames.readability import visibility
+from capsight.frames.view import Image, Mask, View
+from capsight.models.container import checksum, write_container
+from capsight.parallel import batches, in_order
+
+# Each kind of detector by the name that a model file gives it. Imported when first needed.
+DETECTORS = {
+    "mlda": "capsight.mlda.detector:MldaDetector",
+    "network": "capsight.network.detector:NetworkDetector",
+}
+BATCH = 16  # frames
+BATCH_BYTES = 10_000_000
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """One frame's verdict. An unreadable frame has no abnormality and no scores."""
+
+    label: str
+    abnormality: float | None
+    scores: dict[str, float]
+    visibility: float
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """A prediction, and what it was made from."""
+
+    prediction: Prediction
+    views: list[View]  # the readable ones, the most abnormal first
+    features: NDArray[np.float32] | None = None  # the detector's, of the first view
+
+
+NOT_READ = Judgement(Prediction(UNREADABLE, None, {}, 0.0), [])
+
+
+class Model:
+    """Any number of threads may use one model."""
+
+    def __init__(self, detector: Detector, card: dict[str, Any]) -> None:
+        self.detector, self.card = detector, card
+
+    @property
+    def diseases(self) -> tuple[str, ...]:
+        """What the model looks for: `normal` means that it found none of these."""
+        return self.detector.diseases
+
+    def predict(self, frames: Iterable[ArrayLike], workers: int | None = None) -> list[Prediction]:
+        """One prediction for each uint8 RGB frame, using every core unless told otherwise."""
+
+        def work(images: list[Image]) -> list[Prediction]:
+            return [judgement.prediction for judgement in self.judge(images)]
+
+        jobs = batches(map(as_frame, frames), BATCH, lambda image: image.nbytes / BATCH_BYTES)
+        return [prediction for batch in in_order(work, jobs, workers) for prediction in batch]
+
+    def judge(self, images: Sequence[Image]) -> list[Judgement]:
+        """Each camera head is judged apart, and its frame takes the higher scores."""
+        views: list[View] = []
+        owners: list[Image] = []
+        frames = []
+        for image in images:
+            heads = {view: visibility(image, view) for view in find_views(image)}
+            first = len(views)
+            views += [view for view, share in heads.items() if share is not None]
+            owners += [image] * (len(views) - first)
+            frames.append(
+                (range(first, len(views)), sum(filter(None, heads.values())) / len(heads))
+            )
+        if not views:
+            return [NOT_READ] * len(images)
+        verdicts = self.detector.judge(owners, views)
+        if not (np.isfinite(verdicts.abnormality).all() and np.isfinite(verdicts.scores).all()):
+            raise InputError("The model gives scores that are not numbers. Train it again.")
+        return [self._join(verdicts, views, rows, seen) for rows, seen in frames]
+
+    def outline(self, frame: ArrayLike, disease: str) -> Mask:
+        """Where the frame looks most like the disease, as a mask of the frame's size."""
+        image = as_frame(frame)
+        index, views = self._index(disease), find_views(image)
+        if len(views) > 1:
+            verdicts = self.detector.judge([image] * len(views), views)
+            chosen = verdicts.labels == index
+            chosen[verdicts.scores[:, index].argmax()] = True
+            views = [view for view, wanted in zip(views, chosen, strict=True) if wanted]
+        return np.any([self.detector.outline(image, view, disease) for view in views], axis=0)
+
+    def color_votes(self, frame: ArrayLike, disease: str) -> NDArray[np.float32]:
+        """For each pixel, the share of the disease's LDA models whose region holds it."""
+        self._index(disease)
+        image = as_frame(frame)
+        return np.max([self.detector.color_votes(image, v, disease) for v in find_views(image)], 0)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        write_container(Path(path), *self._content())
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return checksum(*self._content())
+
+    def _content(self) -> tuple[dict[str, Any], Arrays]:
+        values, arrays = self.detector.state()
+        return {"kind": kind_of(self.detector), "values": values, "card": self.card}, arrays
+
+    def _index(self, disease: str) -> int:
+        if disease not in self.diseases:
+            raise InputError(f"The model looks for {', '.join(self.diseases)}, not {disease!r}.")
+        return self.diseases.index(disease)
+
+    def _join(self, verdicts: Verdicts, views: list[View], rows: range, seen: float) -> Judgement:
+        if not rows:
+            return NOT_READ
+        order = sorted(rows, key=lambda row: (verdicts.labels[row] < 0, -verdicts.abnormality[row]))
+        code, heads = verdicts.labels[order[0]], slice(rows.start, rows.stop)
+        prediction = Prediction(
+            label=NORMAL if code < 0 else self.diseases[code],
+            abnormality=max(verdicts.abnormality[heads].tolist()),
+            scores=dict(zip(self.diseases, verdicts.scores[heads].max(0).tolist(), strict=True)),
+            visibility=seen,
+        )
+        features = None if verdicts.features is None else verdicts.features[order[0]]
+        return Judgement(prediction, [views[row] for row in order], features)
+
+
+def kind_of(detector: Detector) -> str:
+    home = f"{type(detector).__module__}:{type(detector).__name__}"
+    return {place: kind for kind, place in DETECTORS.items()}[home]

@@ -1,0 +1,37 @@
+"""Training a model by either method."""
+
+from collections.abc import Sequence
+from pkgutil import resolve_name
+
+from capsight.datasets.sample import Sample
+from capsight.detector import NORMAL
+from capsight.errors import InputError
+from capsight.mlda.color_spaces import color_space_named
+from capsight.mlda.pdfs import pdf_named
+from capsight.models.card import new_card
+from capsight.models.model import Model
+from capsight.models.settings import Settings
+from capsight.progress import Progress, silent
+
+METHODS = {
+    "mlda": "capsight.mlda.training:train_detector",
+    "network": "capsight.network.training:train_detector",
+}
+MOST_DISEASES = 50  # the paper's method has a machine for each pair
+
+
+def train(samples: Sequence[Sample], settings: Settings, progress: Progress = silent) -> Model:
+    if settings.method not in METHODS:
+        raise InputError(f"{settings.method!r} is not a method. Choose {' or '.join(METHODS)}.")
+    color_space_named(settings.color_space)
+    pdf_named(settings.pdf)
+    labels = {sample.label for sample in samples}
+    if NORMAL not in labels or not 1 < len(labels) <= MOST_DISEASES + 1:
+        raise InputError(
+            f"Training needs frames labelled `{NORMAL}`, and 1 to {MOST_DISEASES} diseases. "
+            f"The data has {len(labels)} label(s): {', '.join(sorted(labels)[:10])}."
+        )
+    options = {name: value for name, value in vars(settings).items() if name != "method"}
+    train_detector = resolve_name(METHODS[settings.method])
+    detector, validation = train_detector(samples, **options, progress=progress)
+    return Model(detector, new_card(samples, detector.diseases, settings, validation))
