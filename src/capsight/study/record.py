@@ -1,0 +1,46 @@
+"""What a study is a scan of, and how far the scan has come."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from capsight.errors import InputError
+from capsight.files import write_json
+from capsight.frames.source import Gap
+
+VERSION = 1
+RECORD_FILE = "study.json"
+
+
+@dataclass(frozen=True)
+class Record:
+    input: str  # where the recording was last seen
+    kind: str
+    input_fingerprint: str
+    model_fingerprint: str
+    diseases: list[str]
+    card: dict[str, Any]
+    masks: bool
+    capture_fps: float | None
+    frames: int = 0  # whose rows are safely on disk
+    finished: bool = False
+    gaps: tuple[Gap, ...] = ()
+
+    def write(self, folder: Path) -> None:
+        write_json(folder / RECORD_FILE, {"capsight_study": VERSION} | asdict(self))
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        path = folder / RECORD_FILE
+        if not path.is_file():
+            raise InputError(f"{folder} is not a study. Make one with `capsight scan`.")
+        try:
+            values = json.loads(path.read_bytes())
+            if (version := values.pop("capsight_study")) <= VERSION:
+                return cls(**values | {"gaps": tuple(Gap(**gap) for gap in values["gaps"])})
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            raise InputError(
+                f"{path} is damaged. Restore it, or scan into a new folder."
+            ) from error
+        raise InputError(f"{folder} is a study of format {version}. Upgrade capsight.")
