@@ -71,9 +71,13 @@ def scan_cohort(
         progress("Studies", len(done), len(jobs))
     outcomes = [done[recording] for recording in jobs]
     rows = [
-        [str(o.input), o.study.name, *(getattr(o, column) for column in header[2:])]
-        + [*map(o.counts.get, labels), o.message]
-        for o in outcomes
+        [
+            *(str(outcome.input), outcome.study.name),
+            *(getattr(outcome, column) for column in header[2:]),
+            *map(outcome.counts.get, labels),
+            outcome.message,
+        ]
+        for outcome in outcomes
     ]
     write_csv(summary, [*header, *(f"frames_{label}" for label in labels), "message"], rows)
     return outcomes

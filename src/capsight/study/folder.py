@@ -28,7 +28,7 @@ from capsight.study.table import Table
 # For people and their programs.
 FRAMES_FILE = "frames.csv"
 FINDINGS_FILE = "findings.json"
-TOP_FINDINGS_FILE = "top-findings.jpg"
+TOP_FINDINGS_FILE = "top-findings.png"
 MASKS_FOLDER = "masks"
 # For capsight, which never reads a file that a spreadsheet may have saved over.
 SCAN_FOLDER = "scan"

@@ -59,4 +59,4 @@ def _draw_top_findings(study: Study, model: Model, findings: Sequence[Finding]) 
         caption = f"{rank + 1}. {found.label}, score {found.score:.2f}\nframe {found.key_frame:,}"
         pen.multiline_text((left + 10, top + TILE + 2), caption, "white", font)
     with replacing(study.path / TOP_FINDINGS_FILE) as scratch:
-        sheet.save(scratch, quality=92, subsampling=0)
+        sheet.save(scratch, compress_level=1)
