@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from itertools import dropwhile
 from pathlib import Path
 
+from capsight.frames.bitstreams import CHECKS, USUAL_CHECKS
 from capsight.frames.decoding import Decoder, Picture
 from capsight.frames.keys import KeyIndex
 from capsight.frames.packets import DECODING, Opener, PacketReader
 
-# These mark no concealed frame, and report damage only when told to stop at it.
-STRICT_CODECS = ("hevc", "mjpeg")
 # A group's first frames may need the group before, and inherit its damage, which in turn shows
 # only if that group's own first frames could be decoded.
 EXACT_LEAD_IN = 2
@@ -56,8 +55,7 @@ class Cursor:
         self._reader = PacketReader(self._path, self._opener)
         codec = self._reader.stream.codec_context
         self._reorders = codec.has_b_frames
-        checks = "crccheck+explode" if codec.name in STRICT_CODECS else "crccheck"
-        codec.options = {**DECODING, "err_detect": checks}
+        codec.options = {**DECODING, "err_detect": CHECKS.get(codec.name, USUAL_CHECKS)}
         # With threads, an error is reported some packets after the one that caused it.
         codec.thread_type, codec.thread_count = "FRAME", 1 if self._exact else HURRIED_THREADS
         return self._reader

@@ -17,6 +17,7 @@ from typing import Any
 
 import av
 
+from capsight.frames.bitstreams import has_hole
 from capsight.frames.packets import Numbered
 
 PATIENCE = 40  # later frames that may overtake one; encoders allow 16
@@ -45,6 +46,10 @@ class Group:
 
     def spoil(self, number: int) -> None:
         self.spoiled_from = min(self.spoiled_from, number)
+
+    @property
+    def follows_whole_group(self) -> bool:
+        return self.before is not None and self.before.spoiled_from == math.inf
 
 
 class Decoder:
@@ -77,7 +82,7 @@ class Decoder:
             self._groups.append(Group(number, None if packet is None else packet.pts))
             self._groups[-1].before = before
         group = self._groups[-1]
-        if packet is None or packet.is_corrupt:
+        if packet is None or packet.is_corrupt or has_hole(self._codec, packet):
             group.spoil(number)
         if packet is None:
             self._next = number + 1
@@ -118,13 +123,13 @@ class Decoder:
             group.spoil(number)
         usable = True
         if number == group.start:
-            if group.before is None:  # Nothing came before, so its leading frames cannot come.
+            if not group.follows_whole_group:  # Its leading frames are lost, and no others.
                 for leading in [n for n, role in group.awaited.items() if role is Role.LEADING]:
                     del group.awaited[leading]
                     group.held.append((None, number))
             group.before = None
         elif group.start in group.awaited:
-            usable = group.before.spoiled_from == math.inf if group.before else not group.start
+            usable = group.follows_whole_group or not group.start
         self._furthest, self._last = max(self._furthest, number), frame
         # Where frames are reordered, the next one stored may belong before this one.
         group.held.append((frame if usable else None, self._furthest + self._reorders))

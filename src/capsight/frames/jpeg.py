@@ -24,3 +24,12 @@ def decode_jpeg(content: bytes, opened: PIL.Image.Image) -> Image:
         if not HARMLESS.search(str(error)):
             raise
     return np.array(opened)
+
+
+def is_sound_jpeg(content: bytes) -> bool:
+    """False if its compressed data is corrupt. Decodes it at an eighth of its size."""
+    try:
+        simplejpeg.decode_jpeg(content, "GRAY", min_height=1, min_width=1, strict=True)
+    except ValueError as error:
+        return bool(HARMLESS.search(str(error)))
+    return True

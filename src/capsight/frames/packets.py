@@ -12,6 +12,7 @@ import av
 
 from capsight.errors import InputError
 from capsight.frames import containers
+from capsight.frames.bitstreams import may_be_key
 from capsight.frames.limits import MAX_PIXELS, check_frame_count, check_frame_size
 
 # None of these is a playlist. The bare streams at the end are what DICOM files hold.
@@ -59,6 +60,8 @@ class PacketReader:
             self._container = stack.enter_context(self._open(stack.enter_context(opener())))
             self.demuxer = self._container.format.name.split(",")[0]
             self.stream = self._main_stream()
+            indexed = 0 < self.stream.frames <= len(self.stream.index_entries)
+            self._guesses_keys = self.demuxer == "avi" and not indexed
             self.close = stack.pop_all().close
 
     def _open(self, file: BinaryIO) -> "av.container.InputContainer":
@@ -93,6 +96,11 @@ class PacketReader:
         codec = streams[0].codec_context
         if codec is None:
             raise InputError(f"{self.path}: its codec is not supported. Export it as H.264.")
+        if not codec.width:  # The decoder refused every frame that it was shown.
+            raise InputError(
+                f"{self.path}: its frames cannot be decoded. They are damaged, or past the limit "
+                f"of {MAX_PIXELS:,} pixels. Export it again, at the capsule's own size."
+            )
         check_frame_size(self.path, codec.width, codec.height)
         check_frame_count(self.path, len(streams[0].index_entries))
         return streams[0]
@@ -156,6 +164,8 @@ class PacketReader:
                 last, last_size = here, packet.size + (last_size if here == last else 0)
             if packet.stream_index == video:
                 check_frame_count(self.path, number + 1)
+                if self._guesses_keys and not may_be_key(self.stream.codec_context, packet):
+                    packet.is_keyframe = False
                 yield number, packet
                 number += not packet.is_discard  # trimmed off by an editor, but still referred to
         self.ended_early |= containers.is_cut_short(self._file, self.demuxer)

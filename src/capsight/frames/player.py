@@ -1,5 +1,6 @@
 """Any frame of a video, quickly, for a reader who steps and jumps through it."""
 
+import math
 import threading
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
@@ -18,6 +19,7 @@ class Player:
     """Keeps the frames around the last one asked for, since a video decodes only forward."""
 
     def __init__(self, path: Path, opener: Opener, keys: KeyIndex) -> None:
+        self._keys = keys
         self._hurried = Cursor(path, opener, keys, exact=False)
         self._exact = Cursor(path, opener, keys, exact=True)
         self._behind = Cursor(path, opener, keys, exact=False)
@@ -39,9 +41,10 @@ class Player:
                 rewinding, self._rewinding = self._rewinding, None
                 self._kept |= rewinding.result()
             if index not in self._kept:
-                self._kept |= self._decode(self._hurried, index, whole_only=True)
+                self._kept |= self._decode(self._hurried, index)
             if index not in self._kept:
-                self._kept |= self._decode(self._exact, index, whole_only=False)
+                key = self._keys.key_for(index)  # The verdicts before it are not exact.
+                self._kept |= self._decode(self._exact, index, key.number if key else 0)
             if index not in self._kept:
                 raise IndexError(index)
             for far in sorted(self._kept, key=lambda kept: abs(kept - index))[self._room :]:
@@ -56,15 +59,15 @@ class Player:
         for missing in range(index - 1, max(index - self._run, -1), -1):
             if missing not in self._kept:
                 self._rewound = range(missing - self._run + 1, missing + 1)
-                self._rewinding = self._background.submit(self._decode, self._behind, missing, True)
+                self._rewinding = self._background.submit(self._decode, self._behind, missing)
                 return
 
     def _decode(
-        self, cursor: Cursor, index: int, whole_only: bool
+        self, cursor: Cursor, index: int, exact_from: float = math.inf
     ) -> dict[int, av.VideoFrame | None]:
         found = {}
         for at, frame in cursor.toward(index):
-            if at > index - self._run and (frame is not None or not whole_only):
+            if at > index - self._run and (frame is not None or at >= exact_from):
                 found[at] = frame
             if at >= index:
                 break

@@ -45,7 +45,7 @@ class VideoSource(Source):
                 if index >= start:
                     yield Frame(index, name, None, partial(self._as_image, picture))
             self.count_read = count
-            cause = f"{name}: the video is truncated, and breaks off after {count:,} frames."
+            cause = f"{name}: the video is truncated or damaged, and ends after {count:,} frames."
             self.gaps = [Gap(count, None, cause)] if cursor.ended_early else []
 
     def count_frames(self) -> tuple[int, bool]:
