@@ -52,10 +52,10 @@ def evaluate(
     with showing_progress() as progress:
         if model:
             given = load_model(None if model == STARTER and not model.is_file() else model)
-            figures = evaluating.evaluate_model(samples, given, out, seed, progress)
+            figures = evaluating.evaluate_model(samples, given, out, seed, progress, datasets)
         else:
             chosen = split_samples(samples, split, folds, seed, only_fold or ())
-            figures = evaluating.evaluate_method(samples, chosen, settings, out, progress)
+            figures = evaluating.evaluate_method(samples, chosen, settings, out, progress, datasets)
     print(f"{wording.title(figures)}. {wording.as_text(figures)}")
     print(f"\nThe report is {out / 'report.html'}")
     for note in figures["notes"]:

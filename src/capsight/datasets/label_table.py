@@ -20,7 +20,7 @@ COLUMNS = {
 }
 NOTHING = ("", "na", "n/a", "nan", "null", "none", "-")  # how R, pandas and people leave a gap
 SPREADSHEET_ERROR = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!)")
-WHOLE_NUMBER = re.compile(r"-?\d{1,15}([.,]0*|(\.\d*)?e[+-]?\d\d?)")
+WHOLE_NUMBER = re.compile(r"-?\d{1,15}([.,]0*|(\.\d*)?e[+-]?\d\d?)?")
 
 
 def samples_of(table: Path, rows: Sequence[Row]) -> list[Sample]:
@@ -30,11 +30,12 @@ def samples_of(table: Path, rows: Sequence[Row]) -> list[Sample]:
     def name(row: Row, column: str) -> str | None:
         """P01 and p01 are one patient, and so are 7 and 7.0."""
         text = row.cells.get(column, "")
-        key = plain(text)
+        key = plain(text).rstrip(".")
         if key in NOTHING:
             return None
         if WHOLE_NUMBER.fullmatch(key) and (column == "fold" or "e" not in key):
-            text = key = f"{float(key.replace(',', '.')):.15g}"
+            key = f"{float(key.replace(',', '.')):.15g}"
+            text = text if text.isdigit() else key
         return spellings.setdefault((column, key), key if column == "fold" else text)
 
     samples = []

@@ -11,9 +11,11 @@ from PIL import ImageDraw, ImageOps
 
 from capsight.datasets.sample import Polygon, Sample
 from capsight.errors import InputError
+from capsight.frames.images import FORMATS
 from capsight.frames.view import Mask
 
 Size = tuple[int, int]  # width, height
+DECODERS = (*FORMATS, "GIF")
 LABEL_LEVELS = 8  # a lossless mask with at most this many values holds labels, not gray edges
 JPEG_NOISE = 16  # a JPEG mask with nothing brighter is empty
 
@@ -29,7 +31,7 @@ def read_mask(sample: Sample, shape: Sequence[int]) -> Mask | None:
         return _filled(reader(sample.mask, size), size)
     _check_size(sample.mask, image_size(sample.mask), size)
     try:
-        with PIL.Image.open(sample.mask) as image:
+        with PIL.Image.open(sample.mask, formats=DECODERS) as image:
             return _marked(ImageOps.exif_transpose(image), lossy=image.format == "JPEG")
     except (OSError, ValueError, SyntaxError) as error:
         raise InputError(f"{sample.mask} is damaged ({error}). Export it again.") from None
@@ -52,7 +54,7 @@ def check_mask(sample: Sample, size: Size) -> None:
 def image_size(path: Path) -> Size:
     """An image's upright size, from its header."""
     try:
-        with PIL.Image.open(path) as image:
+        with PIL.Image.open(path, formats=DECODERS) as image:
             # Asking a PNG for EXIF that its header lacks would decode the whole file.
             has_exif = image.format != "PNG" or "exif" in image.info
             turned = has_exif and image.getexif().get(0x0112) in (5, 6, 7, 8)
@@ -74,9 +76,12 @@ def _marked(image: PIL.Image.Image, lossy: bool) -> Mask:
         values = np.asarray(image).astype(np.float32)
     else:
         rgba = np.asarray(image.convert("RGBA")).astype(np.float32)
-        alpha = rgba[..., 3]
-        # A layer from a paint program is marked where it is not clear, whatever the color.
-        values = alpha if alpha.min() == 0 and alpha.any() else rgba[..., :3].max(axis=2)
+        alpha, values = rgba[..., 3], rgba[..., :3].max(axis=2)
+        if alpha.min() == 0 and alpha.any():
+            # A layer from a paint program is marked where it is not clear, whatever the color,
+            # unless it shows marks on black.
+            shown = values[alpha > alpha.max() / 2]
+            values = values * (alpha > 0) if shown.min() == 0 and shown.any() else alpha
         if image.mode == "P" and values.min() > 0:  # A color map: the first entry is background.
             return np.asarray(image) > 0
     if lossy:

@@ -1,5 +1,6 @@
 """Turning the datasets that a user names into checked samples."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -12,6 +13,9 @@ from capsight.datasets.sample import Sample
 from capsight.datasets.table import EXCEL_SUFFIXES, Fault, NoHeader, read_rows, refuse_faults
 from capsight.detector import NORMAL
 from capsight.errors import InputError
+
+# The table or folder that was read, its samples, and the faults in its cells.
+Read = tuple[Path, list[Sample], list[Fault]]
 
 
 def read_datasets(
@@ -30,10 +34,7 @@ def read_datasets(
     """
     read = [_read(Path(path), need_frames) for path in paths]
     if len(read) > 1:
-        read = [
-            (path, [replace(s, source=s.source or path.stem) for s in samples], found)
-            for path, samples, found in read
-        ]
+        read = _harmonized(read)
     everything = [sample for _, samples, _ in read for sample in samples]
     labels = _chosen(classes.split(",") if classes else [], {s.label for s in everything}, "class")
     dropped = _chosen(leave_out or [], {s.source for s in everything if s.source}, "source")
@@ -53,6 +54,25 @@ def read_datasets(
     return list(seen.values()) if need_frames else kept
 
 
+def _harmonized(read: Sequence[Read]) -> list[Read]:
+    """Each dataset is a source unless it names its own, and a group has one spelling in all."""
+    stems = Counter(path.stem for path, _, _ in read)
+    spellings: dict[str, str] = {}
+    datasets = []
+    for path, samples, found in read:
+        name = path.stem if stems[path.stem] == 1 else f"{path.resolve().parent.name}/{path.stem}"
+        samples = [
+            replace(
+                s,
+                source=s.source or name,
+                group=s.group and spellings.setdefault(plain(s.group), s.group),
+            )
+            for s in samples
+        ]
+        datasets.append((path, samples, found))
+    return datasets
+
+
 def _chosen(names: Sequence[str], known: set[str], kind: str) -> set[str]:
     chosen = {spelled_as(name.strip(), sorted(known)) for name in names if plain(name)}
     if unknown := sorted(chosen - known):
@@ -62,8 +82,7 @@ def _chosen(names: Sequence[str], known: set[str], kind: str) -> set[str]:
     return chosen
 
 
-def _read(path: Path, need_frames: bool) -> tuple[Path, list[Sample], list[Fault]]:
-    """The table or folder that was read, its samples, and the faults in its cells."""
+def _read(path: Path, need_frames: bool) -> Read:
     if not path.exists():
         raise InputError(f"{path} is not there. Name a table (CSV or Excel) or a dataset folder.")
     if path.is_dir():

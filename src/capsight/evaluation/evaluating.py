@@ -42,6 +42,7 @@ def evaluate_method(
     settings: Settings,
     out: Path,
     progress: Progress = silent,
+    datasets: Sequence[Path] = (),
 ) -> Figures:
     """Cross-validate. After an interruption, the same call goes on from the unfinished fold."""
     (out / UNFINISHED).mkdir(parents=True, exist_ok=True)
@@ -59,6 +60,7 @@ def evaluate_method(
         for label, cause in split.not_measurable.items()
     )
     facts = {
+        "datasets": [path.resolve().name for path in datasets],
         "split": split.kind,
         "unseen_groups": split.unseen_groups,
         "settings": {k: v for k, v in asdict(settings).items() if k != "checkpoints"},
@@ -72,7 +74,12 @@ def evaluate_method(
 
 
 def evaluate_model(
-    samples: Sequence[Sample], model: Model, out: Path, seed: int = 0, progress: Progress = silent
+    samples: Sequence[Sample],
+    model: Model,
+    out: Path,
+    seed: int = 0,
+    progress: Progress = silent,
+    datasets: Sequence[Path] = (),
 ) -> Figures:
     """Test a trained model on every frame."""
     out.mkdir(parents=True, exist_ok=True)
@@ -90,6 +97,7 @@ def evaluate_model(
             "except in `any lesion`; --classes leaves them out."
         )
     facts = {
+        "datasets": [path.resolve().name for path in datasets],
         "split": None,
         "model": {"fingerprint": model.fingerprint, "method": model.card["method"]},
         "trained_on": seen,
@@ -130,6 +138,18 @@ def _copy_notes(samples: Sequence[Sample], split: Split) -> Iterator[str]:
         )
 
 
+def _one_group_notes(trials: Sequence[Trial]) -> Iterator[str]:
+    groups = defaultdict(set)
+    for trial in trials:
+        groups[trial.sample.label].add(trial.sample.group)
+    if lone := [label for label, names in groups.items() if len(names) == 1 and None not in names]:
+        yield (
+            f"The tested frames of {', '.join(sorted(lone))} come from one group"
+            f"{' each' * (len(lone) > 1)}: such a class's figures describe one patient, and have "
+            "no interval."
+        )
+
+
 def _write(
     out: Path,
     trials: Sequence[Trial],
@@ -146,6 +166,7 @@ def _write(
         )
     if facts["split"] is None and any(trial.sample.group is None for trial in trials):
         notes.append("Frames with no group are resampled one by one: intervals may be too narrow.")
+    notes += _one_group_notes(trials)
     figures = {"format": FORMAT, "capsight": version("capsight"), "notes": notes, **facts}
     figures |= {"diseases": diseases_of(trials), **summarize(trials, seed)}
     untested = dict.fromkeys(next(iter(figures["per_class"].values()))) | {"n": 0}

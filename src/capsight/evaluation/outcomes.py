@@ -13,6 +13,7 @@ from capsight.datasets.sample import Sample
 from capsight.detector import NORMAL, UNREADABLE
 from capsight.errors import InputError
 from capsight.frames.images import read_image
+from capsight.frames.limits import PastLimit
 from capsight.frames.view import Image, Mask
 from capsight.models.model import Model
 from capsight.parallel import in_order
@@ -55,6 +56,8 @@ def image_of(sample: Sample) -> Image | None:
     """The frame, or None if it is damaged."""
     try:
         return read_image(sample.path)
+    except PastLimit:
+        raise
     except InputError:
         return None
 

@@ -1,6 +1,7 @@
 """Tables of predictions: capsight's own, a study's frames.csv, and Capsule Vision 2024's."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +22,7 @@ ALIASES = {
     "abnormality": (),
 }
 SCORE = "score_"
+SCORE_PREFIX = re.compile(r"^(score|prob|probability)[ _-]")
 
 
 @dataclass(frozen=True)
@@ -71,8 +73,8 @@ def _score_columns(path: Path, header: list[str], known: Sequence[str]) -> dict[
     challenge = CHALLENGE_LABELS if set(CHALLENGE_LABELS) <= set(header) else ()
     columns: dict[str, str] = {}
     for column in header:
-        name = spelled_as(column.removeprefix(SCORE), known)
-        scored = column.startswith(SCORE) or name in (*known, *challenge, "abnormality")
+        name = spelled_as(SCORE_PREFIX.sub("", column), known)
+        scored = SCORE_PREFIX.match(column) or name in (*known, *challenge, "abnormality")
         if scored and columns.setdefault(name, column) != column:
             raise InputError(f"{path}: `{columns[name]}` and `{column}` score one class. Keep one.")
     return columns
@@ -93,7 +95,7 @@ def _likeliest(
 def _number(text: str) -> float:
     """A score, with a decimal point or comma, or as a percentage. NaN if it is none of these."""
     try:
-        value = float(text.removesuffix("%").replace(",", ".").replace("−", "-"))
+        value = float(plain(text).removesuffix("%").replace(",", ".").replace("−", "-"))
     except ValueError:
         return math.nan
     return value / 100 if text.endswith("%") else value
@@ -111,4 +113,5 @@ def _faults(rows: Sequence[Row], columns: Mapping[str, str]) -> Iterator[Fault]:
         elif plain(label or "") != UNREADABLE:
             for column in columns.values():
                 if not math.isfinite(_number(text := row.cells[column])):
-                    yield row.number, f"{column} is `{text}`, which is not a number. Correct it."
+                    what = f"`{text}`" if text else "empty"
+                    yield row.number, f"{column} is {what}, and must be a number. Correct it."

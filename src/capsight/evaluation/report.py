@@ -51,8 +51,8 @@ def _details(figures: Figures) -> Iterator[Markup]:
     if figures["against_own_source"]:
         yield page.heading("Each disease against normal frames of its own source")
         yield page.paragraph(
-            "A model can tell cameras apart without seeing any lesion. These figures cannot come "
-            "from that. A source with no normal frames has no such check."
+            "A model can tell cameras apart without seeing any lesion. Within one source that "
+            "helps it less; `capsight audit` tells whether the border still gives a class away."
         )
         yield page.table(*wording.own_source_table(figures))
     if figures["outlines"]:

@@ -75,6 +75,8 @@ def title(figures: Figures) -> str:
         return "Test of a trained model"
     if figures["unseen_groups"]:
         return "Cross-validation on unseen groups"
+    if figures["split"] == "random":
+        return "Cross-validation on a random split"
     return "Cross-validation, with patients possibly on both sides"
 
 
@@ -82,6 +84,7 @@ def protocol(figures: Figures) -> str:
     """What was tested, and on what."""
     groups = len(figures["per_group"])
     frames = f"{figures['n']:,} frames" + f" of {groups:,} group{'s' * (groups > 1)}" * bool(groups)
+    frames += f" from {', '.join(figures['datasets'])}" * bool(figures["datasets"])
     if figures["split"] is None:
         model = figures["model"]
         return f"The {model['method']} model {model['fingerprint'][:12]} was tested on {frames}."

@@ -1,0 +1,55 @@
+import numpy as np
+import openpyxl
+import pytest
+
+from capsight.errors import InputError
+from capsight.evaluation.capsule_vision import HEADER, write_submission
+from capsight.evaluation.scoring import score
+
+STUDY = {
+    "names": ["=1+1.jpg", "2.jpg", "3.jpg", "4.jpg"],
+    "diseases": ["bleeding", "tumor", "edema"],
+    "labels": ["tumor", "normal", "edema", "unreadable"],
+    "abnormality": [0.9, 0.2, 0.8, np.nan],
+    "scores": [[0.2, 0.7, 0], [0.1, 0.1, 0], [0.15, 0.05, 0.6], [np.nan] * 3],
+}
+
+
+def test_a_submission_has_chances_that_add_up_and_hides_no_frame_as_normal(tmp_path):
+    remarks = write_submission(tmp_path / "s.xlsx", **STUDY)
+    sheet = openpyxl.load_workbook(tmp_path / "s.xlsx").active
+    header, *rows = sheet.values
+    assert [row[-1] for row in rows] == ["Polyp", "Normal", "Bleeding", "unreadable"]
+    assert [sum(row[1:-1]) for row in rows] == pytest.approx([1] * 4)
+    chances = {name: value for name, value in zip(header, rows[0], strict=True) if value != 0}
+    assert [chances[name] for name in ("Bleeding", "Polyp", "Normal")] == [0.2, 0.7, 0.1]
+    assert (sheet["A2"].value, sheet["A2"].data_type) == ("=1+1.jpg", "s")
+    assert all(word in " ".join(remarks) for word in ("edema", "Unreadable", "Angioectasia"))
+
+
+def test_the_header_is_that_of_a_real_submission(data):
+    path = data / "capsule-vision-2024" / "winner_predictions.xlsx"
+    with path.open("rb") as file:
+        assert next(openpyxl.load_workbook(file, read_only=True).active.values) == HEADER
+
+
+@pytest.mark.parametrize("name", ["s.xlsx", "s.csv"])
+def test_score_reads_what_is_written(tmp_path, name):
+    write_submission(tmp_path / name, **STUDY)
+    truth = "path,label\n=1+1.jpg,tumor\n2.jpg,normal\n3.jpg,bleeding\n4.jpg,normal"
+    (tmp_path / "t.csv").write_text(truth, encoding="utf-8")
+    figures = score(tmp_path / name, tmp_path / "t.csv")
+    assert (figures["n"], figures["accuracy"], figures["unreadable"]) == (4, 0.75, 1)
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "cause"),
+    [
+        ("s.json", {}, "xlsx"),
+        ("s.xlsx", {"names": ["1.jpg"] * 4}, "two frames are named 1.jpg"),
+        ("s.xlsx", {"diseases": ["a", "b", "edema"]}, "none of the model's diseases"),
+    ],
+)
+def test_an_impossible_submission_is_refused(tmp_path, name, change, cause):
+    with pytest.raises(InputError, match=cause):
+        write_submission(tmp_path / name, **STUDY | change)

@@ -1,0 +1,67 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn import metrics as reference
+
+from capsight.evaluation.metrics import intervals, measure
+
+CLASSES = ["bleeding", "normal", "ulcer"]
+
+
+@pytest.mark.filterwarnings("ignore:y_pred contains classes")
+@given(st.integers(0, 10_000), st.integers(3, 60))
+def test_figures_match_scikit_learn(seed, n):
+    rng = np.random.default_rng(seed)
+    truth = np.array([*CLASSES, *rng.choice(CLASSES, n)])
+    labels = np.where(rng.random(n + 3) < 0.5, truth, rng.choice([*CLASSES, "tumor"], n + 3))
+    scores = {name: rng.integers(0, 5, n + 3) / 4 for name in CLASSES}
+    macro = reference.precision_recall_fscore_support(
+        truth, labels, labels=CLASSES, average="macro", zero_division=0
+    )
+    expected = {
+        **dict(zip(("precision", "recall", "f1"), macro, strict=False)),
+        "accuracy": reference.accuracy_score(truth, labels),
+        "balanced_accuracy": reference.balanced_accuracy_score(truth, labels),
+        "mcc": reference.matthews_corrcoef(truth, labels),
+        "auc": np.mean([reference.roc_auc_score(truth == c, scores[c]) for c in CLASSES]),
+    }
+    figures = measure(truth, labels, scores)
+    assert {key: figures[key] for key in expected} == pytest.approx(expected)
+    for name in CLASSES:
+        specificity = reference.recall_score(truth != name, labels != name)
+        assert figures["per_class"][name]["specificity"] == pytest.approx(specificity)
+
+
+def test_unreadable_is_a_mistake_in_every_figure_but_no_false_alarm():
+    truth = ["ulcer", "ulcer", "normal", "normal"]
+    labels = ["ulcer", "unreadable", "normal", "unreadable"]
+    figures = measure(truth, labels, {"ulcer": [0.9, np.nan, 0.1, np.nan]})
+    ulcer, lesion = figures["per_class"]["ulcer"], figures["any_lesion"]
+    assert figures["accuracy"] == ulcer["sensitivity"] == ulcer["specificity"] == 0.5
+    assert lesion["accuracy"] == lesion["sensitivity"] == lesion["specificity"] == 0.5
+    assert ulcer["auc"] == 0.25
+    assert (figures["unreadable"], figures["false_alarms_per_1000"]) == (2, 0)
+
+
+def test_naming_the_wrong_disease_still_finds_a_lesion():
+    figures = measure(["ulcer", *["normal"] * 4], ["tumor", "ulcer", *["normal"] * 3])
+    assert figures["per_class"]["ulcer"]["sensitivity"] == 0
+    assert figures["any_lesion"]["sensitivity"] == 1
+    assert figures["false_alarms_per_1000"] == 250
+
+
+def test_copies_of_a_frame_do_not_narrow_an_interval_by_group():
+    truth, labels = ["normal"] * 100, ["normal"] * 80 + ["ulcer"] * 20
+    groups = np.repeat(np.arange(100), 25)
+    columns = np.repeat(truth, 25), np.repeat(labels, 25), None
+    binomial = 0.8 + np.array([-1.96, 1.96]) * np.sqrt(0.8 * 0.2 / 100)
+    assert intervals(*columns, groups)["accuracy"] == pytest.approx(binomial, abs=0.015)
+    assert np.ptp(intervals(*columns, [None] * 2500)["accuracy"]) < np.ptp(binomial) / 4
+
+
+def test_a_class_from_one_group_has_no_interval():
+    truth = ["tumor", "tumor", "normal", "normal"]
+    bounds = intervals(truth, ["tumor", *["normal"] * 3], None, ["a", "a", "b", "c"])["per_class"]
+    assert bounds["tumor"]["sensitivity"] is None
+    assert bounds["normal"]["sensitivity"] == [1, 1]

@@ -1,0 +1,83 @@
+import json
+
+import pytest
+
+from capsight.errors import InputError
+from capsight.evaluation.scoring import score
+
+TRUTH = "path,label\nf/a/1.png,Ulcer\nf/a/2.png,normal\nf/b/1.png,normal\nf/b/3.png,ulcer"
+
+
+@pytest.fixture
+def scored(tmp_path):
+    def run(predictions, truth=TRUTH):
+        (tmp_path / "p.csv").write_text(predictions, encoding="utf-8")
+        (tmp_path / "t.csv").write_text(truth, encoding="utf-8")
+        return score(tmp_path / "p.csv", tmp_path / "t.csv")
+
+    return run
+
+
+def test_the_challenge_winner_gets_the_organizers_figures(data, command):
+    folder = data / "capsule-vision-2024"
+    call = folder / "winner_predictions.xlsx", "--truth", folder / "test_data.xlsx", "--json"
+    ours = json.loads(command("score", *call).stdout)
+    theirs = json.loads((folder / "winner_metrics.json").read_bytes())
+    names = {
+        **{"mean_auc": "auc", "balanced_accuracy": "balanced_accuracy", "avg_f1": "f1"},
+        **{"avg_precision": "precision", "avg_sensitivity": "recall"},
+        "avg_specificity": "specificity",
+    }
+    by_class = theirs.pop("class_wise_metrics")
+    assert {key: ours[names[key]] for key in theirs} == pytest.approx(theirs, abs=1e-9)
+    assert len(by_class) == len(ours["per_class"])
+    for name, figures in by_class.items():
+        each = ours["score_above_half"][name.lower()]
+        each |= {"recall": each["sensitivity"], "f1_score": each["f1"]}
+        assert {key: each[key] for key in figures} == pytest.approx(figures, abs=1e-9)
+        assert ours["per_class"][name.lower()]["auc"] == pytest.approx(figures["auc"], abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    "predictions",
+    [
+        "path,label,score_ulcer\nf/b/3.png,normal,.3\nf/a/1.png,ulcer,.9\n"
+        "f/a/2.png,normal,.1\nf/b/1.png,normal,.4",
+        "File;Prediction;Score Ulcer\nD:\\x\\F\\a\\1.png;ULCER;0,9\nD:\\x\\f\\a\\2.png;Normal;0,1\n"
+        "D:\\x\\f\\b\\1.png;normal;40%\nD:\\x\\f\\b\\3.png;normal;3e-1",
+        "frame,source,label,abnormality,score_ulcer\n0,a/1.png,ulcer,.9,.9\n1,a/2.png,normal,.1,.1\n"
+        "2,b/1.png,normal,.4,.4\n3,b/3.png,normal,.3,.3\n4,b/4.png,unreadable,,",
+        "image_path,Ulcer,Normal\na/1.png,.9,.1\n2.png,.1,.9\nb/1.png,.4,.6\n3.png,.3,.7",
+    ],
+)
+def test_predictions_score_the_same_in_any_form_and_order(scored, predictions):
+    figures = scored(predictions)
+    assert (figures["n"], figures["accuracy"], figures["auc"]) == (4, 0.75, 0.75)
+    assert figures["complete"]
+
+
+@pytest.mark.parametrize(
+    ("predictions", "cause"),
+    [
+        ("path,label\n1.png,ulcer", "row 2: 1.png may be f/a/1.png or f/b/1.png"),
+        ("path,label\n2.png,ulcer\na/2.png,normal", "row 3: .* in row 2 already"),
+        ("path,label\n9.png,ulcer", "names none of the labelled frames"),
+        ("path,label,score_ulcer\n2.png,ulcer,high\n3.png,normal,", "2 faults"),
+        ("path,label\n2.png,", "row 2: the label is missing"),
+        ("path,score_ulcer\n2.png,0.5", "no scores for normal"),
+    ],
+)
+def test_predictions_that_could_be_misread_are_refused(scored, predictions, cause):
+    with pytest.raises(InputError, match=cause):
+        scored(predictions)
+
+
+def test_another_folders_frame_is_not_taken_for_a_labelled_one(scored):
+    figures = scored("path,label\nf/a/2.png,normal\ng/c/3.png,ulcer")
+    assert (figures["n"], figures["without_truth"]) == (1, 1)
+
+
+def test_leaving_out_hard_frames_does_not_pass_for_a_full_result(tmp_path, scored, command):
+    scored("path,label\nf/a/1.png,ulcer\nf/a/2.png,normal")
+    result = command("score", tmp_path / "p.csv", "--truth", tmp_path / "t.csv", status=3)
+    assert "No prediction for 2 of the 4" in result.stderr
