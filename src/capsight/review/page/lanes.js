@@ -1,0 +1,136 @@
+// The timeline's lanes, top to bottom. Where many frames share a pixel, the worst of them shows.
+//
+// A lane draws with a `sheet`: {pen, width, top, height, rem, x(frame), frames(column)}.
+
+import { state } from "./state.js";
+import { capital, clock, number } from "./words.js";
+
+const theme = getComputedStyle(document.documentElement);
+const color = (name) => theme.getPropertyValue(`--${name}`);
+
+export const lanes = () => [
+  { name: "", rem: 1.2, draw: ruler },
+  { name: "Color", rem: 1.5, draw: colorBar },
+  { name: "Findings", rem: 1.3, draw: findings, opens: true },
+  ...[...state.tracks.scores].map(([disease, scores], _, all) => ({
+    name: capital(disease),
+    rem: all.length > 4 ? 0.95 : 1.25,
+    draw: (sheet) => scoreTrack(sheet, scores),
+  })),
+  { name: "Poorly seen", rem: 0.95, draw: (sheet) => stretches(sheet, ["poorly seen"]) },
+  { name: "Not read", rem: 0.95, draw: (sheet) => stretches(sheet, ["unreadable", "gap"]) },
+];
+
+/** The left edge and width of a run, never too thin to see and never off the sheet's end. */
+function extent({ x, rem }, first, last) {
+  const wide = Math.max(x(last + 1) - x(first), rem / 5);
+  return [first >= state.study.count - 1 ? Math.min(x(first), x(state.study.count) - wide) : x(first), wide];
+}
+
+function ruler({ pen, x, width, top, height, rem }) {
+  const { start, length } = state.view;
+  const least = (length * 9 * rem) / width; // frames between ticks
+  const power = 10 ** Math.max(Math.floor(Math.log10(least)), 0);
+  const every = power * [1, 2, 5, 10].find((factor) => factor * power >= least);
+  pen.fillStyle = color("faint");
+  for (let frame = Math.ceil(start / every) * every; frame < start + length; frame += every) {
+    const time = state.tracks.time[frame];
+    const text = number(frame) + (Number.isNaN(time) ? "" : ` · ${clock(time)}`);
+    pen.fillRect(x(frame), top + height * 0.2, 1, height);
+    if (x(frame) + pen.measureText(text).width + rem / 3 < width) {
+      pen.fillText(text, x(frame) + rem / 3, top + height / 2);
+    }
+  }
+}
+
+function colorBar(sheet) {
+  const { pen, x, width, top, height, rem, frames } = sheet;
+  for (let column = 0; column < width; column++) {
+    const [first, stop] = frames(column);
+    const mean = (channel) => channel.subarray(first, stop).reduce((a, b) => a + b, 0) / (stop - first);
+    pen.fillStyle = `rgb(${state.tracks.color.map((channel) => Math.round(mean(channel)))})`;
+    pen.fillRect(column, top, 1, height);
+  }
+  let free = -Infinity; // where the last landmark's name ended
+  for (const name of Object.keys(state.study.landmarks)) {
+    const at = x(state.reading.landmarks[name]);
+    if (!(at >= 0 && at <= width)) continue;
+    const wide = pen.measureText(capital(name)).width + rem * 0.7;
+    const left = Math.min(Math.max(at, free), width - wide);
+    free = left + wide;
+    pen.fillStyle = color("page");
+    pen.fillRect(left, top, wide, height * 0.7);
+    pen.fillStyle = color("text");
+    pen.fillRect(at, top, rem / 7, height);
+    pen.fillText(capital(name), left + rem * 0.4, top + height * 0.37);
+  }
+}
+
+function findings(sheet) {
+  const { pen, x, width, top, height, rem } = sheet;
+  const [middle, r] = [top + height / 2, rem * 0.3];
+  // Shapes as in the list: a ring is open, a tick accepted and a cross rejected.
+  const line = (...points) => points.forEach(([a, b], n) => pen[n ? "lineTo" : "moveTo"](a, b));
+  const cross = (at) => [1, -1].forEach((s) => line([at - r, middle - s * r], [at + r, middle + s * r]));
+  const tick = (at) => line([at - r, middle], [at - r / 4, middle + r], [at + 1.2 * r, middle - r]);
+  const ring = (at) => pen.arc(at, middle, r, 0, 2 * Math.PI);
+  const kinds = [
+    [["rejected", "wrong"], "faint", cross],
+    [["unreviewed", "match"], "open", ring],
+    [["accepted", "right"], "accepted", tick],
+  ];
+  pen.lineWidth = rem / 8;
+  for (const [statuses, ink, shape] of kinds) {
+    pen.fillStyle = pen.strokeStyle = color(ink);
+    const taken = new Set();
+    for (const finding of state.listed.filter((f) => statuses.includes(f.status))) {
+      const [left, wide] = extent(sheet, finding.first_frame, finding.last_frame);
+      if (left > width || left + wide < 0) continue;
+      pen.globalAlpha = 0.25;
+      pen.fillRect(left, top, wide, height);
+      pen.globalAlpha = 1;
+      const at = x(finding.key_frame + 0.5);
+      if (taken.has(Math.round(at / r))) continue;
+      taken.add(Math.round(at / r));
+      pen.beginPath();
+      shape(at >= 0 && at <= width ? Math.min(Math.max(at, r), width - r) : at);
+      pen.stroke();
+    }
+  }
+}
+
+function scoreTrack({ pen, width, top, height, rem, frames }, scores) {
+  const inks = [color("quiet"), color("score")];
+  for (let column = 0; column < width; column++) {
+    const score = scores.subarray(...frames(column)).reduce((a, b) => Math.max(a, b), 0);
+    const tall = (height * score) / 100;
+    const counts = score >= state.threshold;
+    pen.fillStyle = inks[Number(counts)];
+    pen.fillRect(column, top + height - tall, counts ? Math.ceil(rem / 10) : 1, tall);
+  }
+}
+
+function stretches(sheet, kinds) {
+  const { pen, width, top, height, rem } = sheet;
+  const { count } = state.study;
+  const ink = color(kinds.includes("gap") ? "severe" : "faint");
+  for (const { kind, first_frame, last_frame } of state.study.stretches) {
+    if (!kinds.includes(kind)) continue;
+    const [left, wide] = extent(sheet, Math.min(first_frame, count), Math.min(last_frame ?? count, count - 1));
+    if (left > width || left + wide < 0) continue;
+    pen.fillStyle = ink;
+    pen.fillRect(left, top, wide, height);
+    if (kind !== "gap") continue;
+    const room = pen.measureText("gap").width + rem / 3;
+    pen.fillStyle = color("text");
+    pen.fillText("gap", left > room ? left - room : left + wide + rem / 3, top + height / 2);
+  }
+}
+
+export function drawLane(lane, sheet) {
+  if (lane.name) {
+    sheet.pen.fillStyle = color("well");
+    sheet.pen.fillRect(0, sheet.top, sheet.width, sheet.height);
+  }
+  lane.draw(sheet);
+}

@@ -1,0 +1,81 @@
+// What is drawn over the frame: a lesion's outline, and the regions of the LDA models.
+
+import { address, get } from "./api.js";
+import { $ } from "./dom.js";
+import { current, findingAt, holds } from "./findings.js";
+import { Loader } from "./loader.js";
+import { borderOf, paintMasks } from "./masks.js";
+import { upcoming } from "./player.js";
+import { state, watch } from "./state.js";
+
+const AUTHORS = { model: "The model’s outline", reader: "Your outline", search: "The search’s outline" };
+
+let masks;
+let drawn = []; // the loader's results that are on the stage
+
+export function outlineAddress(finding, frame) {
+  if (!finding || !holds(finding, frame)) return null;
+  if (finding.example) return address(`frames/${frame}/match`, finding.example);
+  // The outline's number makes a new address of every stroke of the brush.
+  const number = finding.outlines[frame] ?? 0;
+  if (!number && !(finding.proposal && holds(finding.proposal, frame))) return null;
+  return address(`frames/${frame}/outline`, { finding: finding.id, number });
+}
+
+/** The disease whose regions show: the finding's, or else the likeliest in this frame. */
+function votingDisease(finding, frame) {
+  const { scores } = state.tracks;
+  const named = [finding?.proposal?.label, finding?.label, state.disease].find((d) => scores.has(d));
+  return named ?? [...scores.keys()].sort((a, b) => scores.get(b)[frame] - scores.get(a)[frame])[0];
+}
+
+function addresses(finding, frame) {
+  const disease = votingDisease(finding, frame);
+  return [
+    state.outline && !state.brush ? outlineAddress(finding, frame) : null,
+    state.votes && !state.brush ? address(`frames/${frame}/votes`, { disease }) : null,
+  ];
+}
+
+function fetchMasks() {
+  const { frame, shown, size, playing } = state;
+  if (shown === frame && size) {
+    const later = upcoming(playing ? 4 : 1).flatMap((next) => addresses(findingAt(next), next));
+    masks.want([...addresses(current(), frame), ...later].filter(Boolean));
+  }
+  draw();
+}
+
+function draw() {
+  const { shown, size } = state;
+  // While the next frame loads, nothing is drawn: the finding may already be another.
+  const wanted = size && shown === state.frame ? addresses(current(), shown) : [];
+  const [outline, votes] = [masks.get(wanted[0]), masks.get(wanted[1])];
+  if (size) $("drawing").setAttribute("viewBox", `0 0 ${size.join(" ")}`);
+  if (outline !== drawn[0]) {
+    const runs = outline?.value?.masks[0];
+    const path = runs ? borderOf(runs, size) : "";
+    for (const id of ["halo", "outline"]) $(id).setAttribute("d", path);
+  }
+  if (votes !== drawn[1]) paintMasks($("votes"), votes?.value?.masks ?? [], size ?? [1, 1]);
+  drawn = [outline, votes];
+  $("legend").textContent = legend(outline, votes).filter(Boolean).join("\n\n");
+}
+
+function legend(outline, votes) {
+  if (state.brush) {
+    const tool = state.brush.erasing ? "Eraser" : "Brush";
+    return [`${tool}: a closed loop is filled`, "E: eraser\nWheel: size\nEsc: done"];
+  }
+  const regions = () =>
+    `Tint: where 25, 50 and 75% of the ${votingDisease(current(), state.shown)} color models agree`;
+  return [
+    state.outline ? (outline?.error?.message ?? AUTHORS[outline?.value.by]) : "Outline hidden",
+    votes && (votes.error?.message ?? regions()),
+  ];
+}
+
+export function startOverlays() {
+  masks = new Loader({ load: get, arrived: draw, keep: 100 });
+  watch(["frame", "shown", "size", "selected", "listed", "outline", "votes", "brush"], fetchMasks);
+}
