@@ -80,9 +80,9 @@ def fit_bank(
         raise InputError(f"A bank holds 1 to {LARGEST_BANK} models, not {size}.")
     order = np.random.default_rng(seed).permutation(len(diseases)).tolist()
     if groups is not None:
-        order = _in_turns(order, list(zip(diseases, groups, strict=True)))
+        order = in_turns(order, list(zip(diseases, groups, strict=True)))
     planes = {}
-    for index in _in_turns(order, diseases):
+    for index in in_turns(order, diseases):
         if len(planes) < size and (example := outlined(index)):
             image, mask = example
             seen = field_of_view(image).mask()
@@ -98,7 +98,7 @@ def fit_bank(
     return Bank(color_space.lower(), coef, intercept, tuple(diseases[index] for index in kept))
 
 
-def _in_turns(order: Sequence[int], kinds: Sequence[Hashable]) -> list[int]:
+def in_turns(order: Sequence[int], kinds: Sequence[Hashable]) -> list[int]:
     """The first of each kind, then the second of each, and so on."""
     seen: Counter[Hashable] = Counter()
     turn = {}

@@ -72,8 +72,8 @@ class HierarchicalSVC(ClassifierMixin, BaseEstimator):
         self.n_samples_used_ = len(used)
         scaler = StandardScaler().fit(features[used])
         # Single precision halves the model's file, and rounding first keeps saving exact.
-        points = scaler.transform(features[used]).astype(np.float32).astype(np.float64)
-        distances = squared_distances(points, points).astype(np.float32)
+        points = scaler.transform(features[used]).astype(np.float32)
+        distances = squared_distances(points, points)
         codes, groups = codes[used], None if groups is None else np.asarray(groups, object)[used]
         machines = [
             self._fit_machine(distances, np.isin(codes, yes), np.isin(codes, yes + no), groups)
@@ -81,8 +81,9 @@ class HierarchicalSVC(ClassifierMixin, BaseEstimator):
         ]
         weights, bias, self.C_, self.sigma_, slope = map(np.array, zip(*machines, strict=True))
         support = weights.any(axis=0)
+        vectors = points[support].astype(np.float64)
         self.machines_ = Machines(
-            *(scaler.mean_, scaler.scale_, points[support], weights[:, support].copy()),
+            *(scaler.mean_, scaler.scale_, vectors, weights[:, support].copy()),
             *(bias, self.sigma_, slope),
         )
         return self
@@ -117,8 +118,8 @@ class HierarchicalSVC(ClassifierMixin, BaseEstimator):
         costs = C_GRID if self.C is None else (self.C,)
         sigmas = [width * root for width in WIDTH_GRID] if self.sigma is None else [self.sigma]
         cost, sigma, slope = costs[len(costs) // 2], sigmas[len(sigmas) // 2], PLAIN_SLOPE
-        folds = _inner_folds(positive[rows], None if groups is None else groups[rows], self)
-        if len(costs) * len(sigmas) > 1 and folds is not None:
+        groups, tuned = None if groups is None else groups[rows], len(costs) * len(sigmas) > 1
+        if tuned and (folds := _inner_folds(positive[rows], groups, self)) is not None:
 
             def held_out(job: tuple[float, int]) -> Floats:
                 width, fold = job
@@ -156,9 +157,14 @@ def _inner_folds(
 def _kernel(
     distances: NDArray[np.float32], rows: NDArray[np.intp], columns: NDArray[np.intp], sigma: float
 ) -> Floats:
-    block = distances[rows].take(columns, axis=1)
-    block *= np.float32(-0.5 / sigma**2)
-    return np.exp(block, out=block).astype(np.float64)
+    kernel = np.empty((len(rows), len(columns)))
+    for start in range(0, len(rows), 32):  # a few rows at a time stay in the processor's cache
+        block = distances[rows[start : start + 32]]
+        if len(columns) < len(distances):
+            block = block.take(columns, axis=1)
+        block *= np.float32(-0.5 / sigma**2)
+        kernel[start : start + 32] = np.exp(block, out=block)
+    return kernel
 
 
 def _solve(kernel: Floats, positive: NDArray[np.bool_], cost: float) -> tuple[Floats, float]:

@@ -17,7 +17,7 @@ from capsight.mlda.bank import Bank
 from capsight.mlda.cells import CELL_SHIFT, CHANNEL_BITS, Cells, Entries
 from capsight.mlda.color_spaces import Floats
 from capsight.mlda.palette import palette, to_keys
-from capsight.mlda.pdfs import pdf_named
+from capsight.mlda.pdfs import Pdf, pdf_named
 
 LANE = (0,) * 8  # A tuple's length is known when compiling, so tuples give the vectors' widths.
 
@@ -25,9 +25,9 @@ LANE = (0,) * 8  # A tuple's length is known when compiling, so tuples give the 
 class Kernel:
     """Any number of threads may use one kernel. It gets faster as it learns the colors."""
 
-    def __init__(self, bank: Bank, pdf: str = "normal") -> None:
-        self.bank, self.pdf = bank, pdf.lower()
-        self._pdf = pdf_named(pdf)
+    def __init__(self, bank: Bank, pdf: str | Pdf = "normal") -> None:
+        self.bank, self.pdf = bank, pdf.lower() if isinstance(pdf, str) else pdf
+        self._pdf = pdf_named(pdf) if isinstance(pdf, str) else pdf
         self._terms = np.column_stack(self._pdf.terms())
         self._cells = Cells(bank)
         self.size = bank.coef.size * len(self._pdf.parameters)
@@ -142,12 +142,11 @@ def _sum_by_region(
             bits[octet, i] = members[cells[i], octet]
     for octet in range(octets):
         pools = np.zeros((256, stride))
-        for i in range(len(cells)):
-            for lane in range(0, stride, len(LANE)):
+        for lane in range(0, stride, len(LANE)):
+            for i in range(len(cells)):
                 _add(pools, bits[octet, i] * stride + lane, sums, i * stride + lane, 1.0, LANE)
-        for bit in range(7, -1, -1):
-            for pool in range(1 << bit):
-                for lane in range(0, stride, len(LANE)):
+            for bit in range(7, -1, -1):
+                for pool in range(1 << bit):
                     upper = (pool + (1 << bit)) * stride + lane
                     _add(totals, (8 * octet + bit) * stride + lane, pools, upper, 1.0, LANE)
                     _add(pools, pool * stride + lane, pools, upper, 1.0, LANE)

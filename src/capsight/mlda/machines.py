@@ -22,7 +22,9 @@ def problems(diseases: int) -> list[Problem]:
     return [(every, [-1]), *singles, *(([a], [b]) for a, b in combinations(every, 2))]
 
 
-def squared_distances(rows: Floats, others: Floats, norms: Floats | None = None) -> Floats:
+def squared_distances(
+    rows: NDArray[Any], others: NDArray[Any], norms: Floats | None = None
+) -> NDArray[Any]:
     """Pass the squared lengths of `others` as `norms` to save computing them."""
     distances = rows @ others.T
     distances *= -2

@@ -42,18 +42,19 @@ def _count(
 ) -> NDArray[np.uint16]:
     """One byte a color keeps the tally in the processor's cache. It is all zeros afterwards."""
     listed = unsigned(0)
-    line = np.empty(rows.shape[1] // 3, np.uint32)
+    line, before = np.empty(rows.shape[1] // 3, np.uint32), np.empty(rows.shape[1] // 3, np.uint8)
     for y in range(len(rows)):
         row = rows[y, 3 * spans[y, 0] : 3 * spans[y, 1]]
         width = len(row) // 3
         for x in range(width):
             line[x] = np.uint32(row[3 * x]) << 16 | np.uint32(row[3 * x + 1]) << 8 | row[3 * x + 2]
+        # Kept as two loops: in one, each store's address would wait on a load from the tally.
         for x in range(width):
-            key = line[x]
-            before = tally[key]
-            tally[key] = before + 1
-            keys[listed] = key
-            listed += unsigned(before == 0)
+            before[x] = seen = tally[line[x]]
+            tally[line[x]] = seen + 1
+        for x in range(width):
+            keys[listed] = line[x]
+            listed += unsigned(before[x] == 0)
     counts = np.empty(listed, np.uint16)
     for i in range(len(counts)):
         counts[i] = ((tally[keys[i]] - 1) & 255) + 1  # a byte that wrapped to 0 counted 256
