@@ -46,7 +46,7 @@ def to_dicom(report: Report, pictures: Pictures) -> bytes:
             observer_device_context=sr.ObserverContext(codes.DCM.Device, observer)
         ),
         procedure_reported=_private("Capsule endoscopy"),
-        imaging_measurements=groups or None,
+        imaging_measurements=groups or [_empty_group()],
     )
     statements = sr.ContainerContentItem(EVALUATIONS, relationship_type="CONTAINS")
     statements.ContentSequence = sr.ContentSequence(
@@ -104,7 +104,17 @@ def _text(name: str, text: str) -> sr.TextContentItem:
     return sr.TextContentItem(concept, CONTROLS.sub(" ", text), relationship_type="CONTAINS")
 
 
-def _group(number: int, entry: Entry, tags: pydicom.Dataset, frame: int) -> sr.Template:
+def _empty_group() -> sr.ContentSequence:
+    """highdicom writes no report without a group."""
+    return sr.MeasurementsAndQualitativeEvaluations(
+        sr.TrackingIdentifier(identifier="No finding"),
+        qualitative_evaluations=[
+            sr.QualitativeEvaluation(_private("Review"), _private("None listed"))
+        ],
+    )
+
+
+def _group(number: int, entry: Entry, tags: pydicom.Dataset, frame: int) -> sr.ContentSequence:
     finding = entry.finding
     status = "Confirmed by the reader" if finding.status == ACCEPTED else "Not reviewed"
     verdicts = {"Review": _private(status)}
@@ -119,7 +129,7 @@ def _group(number: int, entry: Entry, tags: pydicom.Dataset, frame: int) -> sr.T
     }
     # DICOM gives no number to the frame of a single image.
     image = (tags.SOPClassUID, tags.SOPInstanceUID, [frame] if "NumberOfFrames" in tags else None)
-    group: sr.Template
+    group: sr.ContentSequence
     if entry.box:
         left, top, right, bottom = entry.box
         corners = [(left, top), (right, top), (right, bottom), (left, bottom), (left, top)]

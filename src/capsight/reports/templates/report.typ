@@ -87,13 +87,16 @@
   == Findings not reviewed
   #block(sticky: true, report.unreviewed_notice)
   #set text(size: 7pt)
-  #grid(columns: (1fr,) * 4, gutter: 4mm, ..report.unreviewed.map(entry => grid.cell(breakable: long(entry), {
-    set par(spacing: 0.65em)
+  #set par(spacing: 0.65em)
+  #let card(entry) = {
     if entry.pictures != () { block(picture(entry.pictures.last())) }
     par(strong(entry.title + ": not reviewed"))
     for (name, words) in entry.facts { par(text(fill: faint, name) + " " + words) }
     note(entry)
-  })))
+  }
+  #for row in report.unreviewed.chunks(4) {
+    block(breakable: row.any(long), above: 4mm, grid(columns: (1fr,) * 4, gutter: 4mm, ..row.map(card)))
+  }
 ]
 
 == The model and its limits

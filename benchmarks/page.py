@@ -1,0 +1,135 @@
+"""The reading page on a 50,000-frame study, in headless Chromium without a GPU.
+
+The video is whole: 576 px H.264. To save minutes, only its first 1,000 frames are scanned, and
+their verdicts repeat, as its scenes do. A time runs from the key or click to the first screen
+refresh after the frame was drawn.
+"""
+
+import shutil
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+from playwright.sync_api import Page
+
+from benchmarks.browser import chromium, reviewing
+from benchmarks.inputs import benchmark_video
+from benchmarks.measure import Row
+from capsight.frames.sources import open_source
+from capsight.study.folder import ROWS_FILE, Study
+from capsight.study.results import write_results
+from capsight.study.scanning import scan
+
+SCANNED = 1000
+KEY_REPEAT_MS = 33  # a held key
+READING_MS = 200  # between jumps
+WATCH = """
+window.shown = [];
+for (const kind of ["keydown", "pointerdown"])
+  addEventListener(kind, (event) => (window.asked = event.timeStamp), true);
+new MutationObserver(([{ target }]) => {
+  const frame = Number(target.dataset.frame);
+  requestAnimationFrame(() => {
+    shown.push({ frame, at: performance.now(), wait: performance.now() - window.asked });
+    window.onshown?.();
+  });
+}).observe(document, { subtree: true, attributeFilter: ["data-frame"] });
+"""
+SHOWN = """(n) => new Promise((done) => {
+  (window.onshown = () => shown.length > n && done(shown[n]))();
+})"""
+# The frame, the timeline and the thumbnails are on the screen, and the keys work.
+USABLE = """() => new Promise(function check(done) {
+  const ready = shown.length && [...document.images].every((image) => image.complete);
+  ready ? done(performance.now()) : requestAnimationFrame(() => check(done));
+})"""
+
+
+def run(work: Path, quick: bool) -> list[Row]:
+    study = long_study(work, SCANNED if quick else 50_000)
+    tries, seconds = (10, 1) if quick else (100, 6)
+    with chromium() as browser:
+        page = browser.new_page(viewport={"width": 1366, "height": 768})
+        page.add_init_script(WATCH)
+        start = time.perf_counter()
+        with reviewing(study.path) as (address, _):
+            launch_s = time.perf_counter() - start
+            page.goto(address, wait_until="commit")
+            usable_ms = page.evaluate(USABLE)
+            page.wait_for_selector("#legend:not(:empty), #no-finding:not([hidden])")
+            outlined_ms = page.evaluate("performance.now()")
+            jumps = _waits(page, _jumper(page), tries, READING_MS)
+            _go(page, study.record.frames // 2)
+            on = _waits(page, lambda: page.keyboard.press("ArrowRight"), 2 * tries, KEY_REPEAT_MS)
+            _go(page, study.record.frames // 3)
+            back = _waits(page, lambda: page.keyboard.press("ArrowLeft"), 2 * tries, KEY_REPEAT_MS)
+            for _ in range(3):
+                page.keyboard.press("+")
+            rates = [_playback(page, key, seconds) for key in ("Space", "Shift+Space")]
+            page.keyboard.press("+")
+            fastest = _playback(page, "Space", seconds)
+    return [
+        Row("frames in the study", study.record.frames, "frames"),
+        Row("findings in its list", len(study.findings()), "findings"),
+        Row("from the command to its address", launch_s, "s"),
+        Row("from opening the page to usable", usable_ms / 1000, "s", "<= 1.5"),
+        Row("from opening the page to the first outline", outlined_ms / 1000, "s"),
+        Row("step on, 95th percentile", np.percentile(on, 95), "ms", "<= 30"),
+        Row("step back, 95th percentile", np.percentile(back, 95), "ms", "<= 30"),
+        Row("jump anywhere, 95th percentile", np.percentile(jumps, 95), "ms", "<= 150"),
+        Row("playback set to 30", rates[0], "frames/s", "30"),
+        Row("playback set to 30, in reverse", rates[1], "frames/s"),
+        Row("playback set to 60", fastest, "frames/s"),
+    ]
+
+
+def long_study(work: Path, count: int) -> Study:
+    folder, video = work / "page-study", benchmark_video(work, count)
+    shutil.rmtree(folder, ignore_errors=True)
+    study = scan(benchmark_video(work, SCANNED), folder)
+    rows = folder / ROWS_FILE
+    rows.write_bytes(rows.read_bytes() * (count // SCANNED))
+    for finding in study.findings():
+        for again in range(finding.key_frame + SCANNED, count, SCANNED):
+            shutil.copy(study.picture_path(finding.key_frame), study.picture_path(again))
+    with open_source(video) as source:
+        fingerprint = source.fingerprint()
+    study.update(frames=count, input=str(video.resolve()), input_fingerprint=fingerprint)
+    write_results(study, study.model())
+    return study
+
+
+def _jumper(page: Page) -> Callable[[], None]:
+    """Clicks on the timeline's ruler, each at another place."""
+    area = page.locator("#track-area").bounding_box()
+    columns = iter(np.random.default_rng(0).permutation(np.arange(3, int(area["width"]), 3)))
+    return lambda: page.mouse.click(area["x"] + int(next(columns)), area["y"] + 5)
+
+
+def _go(page: Page, frame: int) -> None:
+    page.keyboard.type(f"j{frame}\n")
+    page.wait_for_selector(f"#stage[data-frame='{frame}']")
+    page.wait_for_timeout(READING_MS)
+
+
+def _waits(page: Page, act: Callable[[], None], count: int, pause_ms: int) -> list[float]:
+    waits = []
+    page.evaluate("shown.length = 0")
+    for done in range(count):
+        act()
+        waits.append(page.evaluate(SHOWN, done)["wait"])
+        page.wait_for_timeout(pause_ms)
+    return waits
+
+
+def _playback(page: Page, key: str, seconds: int) -> float:
+    page.evaluate("shown.length = 0")
+    page.keyboard.press(key)
+    page.wait_for_timeout(1000 * seconds)
+    page.keyboard.press("Space")
+    page.wait_for_timeout(READING_MS)
+    frames, times = np.transpose(page.evaluate("shown.map(({ frame, at }) => [frame, at])"))
+    if (np.abs(np.diff(frames)) != 1).any():
+        raise RuntimeError("Playback skipped a frame.")
+    return 1000 * (len(frames) - 1) / (times[-1] - times[0])

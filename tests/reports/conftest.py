@@ -1,0 +1,1 @@
+from tests.reading_room import base, study  # noqa: F401

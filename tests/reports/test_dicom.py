@@ -1,0 +1,107 @@
+import shutil
+import subprocess
+from dataclasses import replace
+
+import highdicom
+import numpy as np
+import pydicom
+import pytest
+from pydicom import uid
+
+from capsight.reports.formats import write_report
+from capsight.study.decisions import Decision, save_decision
+from capsight.study.reading import proposals
+from capsight.study.scanning import scan
+from tests.reading_room import ARABIC, NOTE, SECRET, SIZE, frame_of, trained
+
+NAME = f"{SECRET}^Zoë"
+PATIENT = {
+    **{"PatientName": NAME, "PatientID": f"{SECRET}-7", "PatientBirthDate": "19700102"},
+    **{"PatientSex": "F", "StudyDate": "20240304", "StudyTime": "0900", "StudyID": "1"},
+}
+STUDY, SERIES = uid.generate_uid(), uid.generate_uid()
+
+
+def write_dicom(path, frames, tags, number=1):
+    file = pydicom.Dataset()
+    file.SpecificCharacterSet = "ISO_IR 100"  # Latin-1, in which most notes cannot be written
+    file.SOPClassUID = (
+        uid.VideoEndoscopicImageStorage if frames[1:] else uid.VLEndoscopicImageStorage
+    )
+    file.StudyInstanceUID, file.SeriesInstanceUID, file.InstanceNumber = STUDY, SERIES, number
+    file.update(tags)
+    pixels = np.array([frame_of(index)[0] for index in frames])
+    file.set_pixel_data(pixels if frames[1:] else pixels[0], "RGB", 8)
+    file.save_as(path, enforce_file_format=True)
+    return file.SOPInstanceUID
+
+
+@pytest.fixture
+def checked(need, tmp_path):
+    """checked(study) writes the report, has dciodvfy look for errors, and reads it back."""
+
+    def written(study):
+        out = tmp_path / "report.dcm"
+        write_report(study.path, out)
+        call = [need(shutil.which("dciodvfy"), "dciodvfy"), out]
+        said = subprocess.run(call, capture_output=True, errors="replace").stderr
+        assert "ComprehensiveSR" in said
+        assert "Error" not in said, said
+        return highdicom.sr.srread(out)
+
+    return written
+
+
+def texts(document):
+    return [element.value for element in document.iterall() if element.keyword == "TextValue"]
+
+
+def test_findings_point_at_their_frames_in_the_recording_s_study(base, tmp_path, checked):
+    instance = write_dicom(tmp_path / "in.dcm", range(10, 60), PATIENT)
+    study = scan(tmp_path / "in.dcm", tmp_path / "study", trained(base))
+    bleed = next(finding for finding in proposals(study) if finding.label == "bleeding")
+    mask = np.zeros((SIZE, SIZE), bool)
+    mask[30:50, 60:90] = True
+    confirmed = replace(bleed, status="accepted", grade="P2", note=f"{NOTE}\n{ARABIC}\x07")
+    save_decision(study.path, confirmed, {bleed.key_frame: mask})
+    save_decision(study.path, Decision("added", "accepted", "ж" * 40, 25, 25, 25))
+
+    report = checked(study)
+    assert (report.StudyInstanceUID, report.PatientName) == (STUDY, NAME)
+    assert (report.CompletionFlag, report.VerificationFlag) == ("PARTIAL", "UNVERIFIED")
+    first, unreviewed = report.content.get_planar_roi_measurement_groups()
+    image = first.roi.ContentSequence[0].ReferencedSOPSequence[0]
+    assert image.ReferencedSOPInstanceUID == instance
+    assert image.ReferencedFrameNumber == bleed.key_frame + 1
+    assert (first.roi.value.min(0).tolist(), first.roi.value.max(0).tolist()) == (
+        [60, 30],
+        [90, 50],
+    )
+    assert (first.finding_type.meaning, unreviewed.finding_type.meaning) == ("Hemorrhage", "Ulcer")
+    verdicts = [
+        [e.value.meaning for e in g.get_qualitative_evaluations()] for g in (first, unreviewed)
+    ]
+    assert verdicts == [["Confirmed by the reader", "high bleeding potential"], ["Not reviewed"]]
+    assert {f"{NOTE}\n{ARABIC}", "ж" * 40} <= set(texts(report))
+
+    for details in (False, True):
+        write_report(study.path, tmp_path / "report.html", details=details, force=True)
+        page = (tmp_path / "report.html").read_text(encoding="utf-8")
+        assert [word in page for word in (SECRET, "Zoë", "1970-01-02")] == [details] * 3
+
+
+def test_a_folder_of_single_frames_refers_to_the_finding_s_own_file(base, tmp_path, checked):
+    (tmp_path / "in").mkdir()
+    files = [write_dicom(tmp_path / "in" / f"{n}.dcm", [n], PATIENT, n) for n in (69, 70, 71)]
+    report = checked(scan(tmp_path / "in", tmp_path / "study", trained(base)))
+    [group] = report.content.get_planar_roi_measurement_groups()
+    image = group.roi.ContentSequence[0].ReferencedSOPSequence[0]
+    assert image.ReferencedSOPInstanceUID == files[1]
+    assert "ReferencedFrameNumber" not in image
+
+
+def test_a_de_identified_recording_without_findings_gets_a_report(base, tmp_path, checked):
+    write_dicom(tmp_path / "in.dcm", range(4), {})
+    report = checked(scan(tmp_path / "in.dcm", tmp_path / "study", trained(base)))
+    assert report.CompletionFlag == "COMPLETE"
+    assert any("for bleeding or ulcer only" in text for text in texts(report))
