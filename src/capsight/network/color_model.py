@@ -1,0 +1,42 @@
+"""What color alone says of each disease: a logistic regression on the M-LDA features."""
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from capsight.mlda.kernel import Kernel
+from capsight.network.batches import Lessons
+from capsight.network.decision import Floats
+from capsight.network.detector import color_features
+from capsight.progress import Progress
+
+MOST_LESSONS = 4000
+SIDE = 128  # means and spreads of color need few pixels
+STRENGTH = 0.02  # scikit-learn's C: small, since color that fits closely has learned the patient
+
+
+def fit_color_model(
+    lessons: Lessons, kernel: Kernel | None, seed: int, progress: Progress
+) -> tuple[Floats, Floats]:
+    """Weights (diseases, features) and biases, from the same augmented frames as the network."""
+    diseases = len(lessons.frames.diseases)
+    weights, biases = np.zeros((diseases, kernel.size if kernel else 0)), np.zeros(diseases)
+    if kernel is None:
+        return weights, biases
+    random = np.random.default_rng(seed)
+    count = min(MOST_LESSONS, lessons.recipe.steps * lessons.recipe.batch)
+    rows = []
+    for done in range(count):
+        lesson = lessons.draw(SIDE, random)
+        rows.append((color_features(kernel, lesson.picture), lesson.present, lesson.weights))
+        progress("Measuring colors", done + 1, count)
+    features, present, known = map(np.array, zip(*rows, strict=True))
+    mean, spread = features.mean(axis=0), features.std(axis=0) + 1e-3
+    scaled = ((features - mean) / spread).astype(np.float32)
+    for disease in range(diseases):
+        used = known[:, disease] > 0
+        if len(np.unique(present[used, disease])) == 2:
+            model = LogisticRegression(C=STRENGTH, tol=1e-3, max_iter=1000)
+            model.fit(scaled[used], present[used, disease])
+            weights[disease] = model.coef_[0] / spread
+            biases[disease] = model.intercept_[0] - weights[disease] @ mean
+    return weights, biases

@@ -1,0 +1,90 @@
+"""The lesion-map network, joined with the M-LDA features, as a detector."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import PIL.Image
+from numpy.typing import NDArray
+
+from capsight.detector import Arrays, Verdicts
+from capsight.frames.view import Image, Mask, View
+from capsight.mlda.bank import Bank
+from capsight.mlda.kernel import Kernel
+from capsight.network.decision import Decision, Floats, chances
+from capsight.network.graph import Graph
+from capsight.network.square import circle, quarter_turns, square, square_view
+
+ABNORMAL = 0.5  # the abnormality from which a frame gets a disease's label
+OUTLINE_LEVEL = -1.0  # a logit; outlines that people draw are generous
+OUTLINE_DEPTH = 1.5  # a faint lesion's outline lies this far below its map's peak
+
+
+@dataclass(frozen=True, eq=False)
+class NetworkDetector:
+    diseases: tuple[str, ...]
+    graph: Graph
+    kernel: Kernel | None  # None if the training data had no masks to fit a bank on
+    decision: Decision
+
+    def __post_init__(self) -> None:
+        shape = self.graph.diseases, self.kernel.size if self.kernel else 0
+        if self.decision.color.shape != shape or len(self.diseases) != shape[0]:
+            raise ValueError("the network, the bank and the decision do not match")
+
+    def judge(self, images: Sequence[Image], views: Sequence[View]) -> Verdicts:
+        evidence, grids = [], []
+        for image, view in zip(images, views, strict=True):
+            picture = square(image, view, square_view(view, self.graph.size))
+            logits, _, grid = look(self.graph, picture)
+            evidence.append(self.decision.evidence(logits, color_features(self.kernel, picture)))
+            grids.append(grid.transpose(1, 2, 0))
+        scores = chances(np.array(evidence), self.diseases)
+        abnormality = np.minimum(scores.sum(axis=1), 1)
+        labels = np.where(abnormality >= ABNORMAL, scores.argmax(axis=1), -1)
+        return Verdicts(labels, abnormality, scores, np.array(grids))
+
+    def lesion_map(self, image: Image, view: View, disease: str) -> NDArray[np.float32]:
+        """The disease's logit at each pixel, and minus infinity outside the view."""
+        maps = look(self.graph, square(image, view, square_view(view, self.graph.size)))[1]
+        left, top, right, bottom = view.box
+        cells = PIL.Image.fromarray(np.ascontiguousarray(maps[self.diseases.index(disease)]))
+        levels = np.empty(image.shape[:2], np.float32)
+        size = right - left, bottom - top
+        levels[top:bottom, left:right] = cells.resize(size, PIL.Image.Resampling.BILINEAR)
+        levels[~view.mask()] = -np.inf
+        return levels
+
+    def outline(self, image: Image, view: View, disease: str) -> Mask:
+        levels = self.lesion_map(image, view, disease)
+        return levels >= min(OUTLINE_LEVEL, levels.max() - OUTLINE_DEPTH)
+
+    def color_votes(self, image: Image, view: View, disease: str) -> NDArray[np.float32]:
+        if self.kernel is None:
+            return np.zeros(image.shape[:2], np.float32)
+        return self.kernel.votes(image, view, disease)
+
+    def state(self) -> tuple[dict[str, Any], Arrays]:
+        values, arrays = self.kernel.bank.state() if self.kernel else ({}, {})
+        values |= {"diseases": list(self.diseases), "pdf": self.kernel.pdf if self.kernel else None}
+        arrays["network.onnx"] = np.frombuffer(self.graph.content, np.uint8)
+        return values, arrays | self.decision.state()
+
+    @classmethod
+    def from_state(cls, values: Mapping[str, Any], arrays: Arrays) -> Self:
+        kernel = Kernel(Bank.from_state(values, arrays), values["pdf"]) if values["pdf"] else None
+        graph = Graph(arrays["network.onnx"].tobytes())
+        return cls(tuple(values["diseases"]), graph, kernel, Decision.from_state(arrays))
+
+
+def look(graph: Graph, picture: Image) -> tuple[NDArray[np.float32], ...]:
+    """The network's outputs for a square turned bright side up, with the grids turned back."""
+    turns = quarter_turns(picture)
+    logits, *grids = graph.run(np.rot90(picture, turns))
+    return logits, *(np.rot90(grid, -turns, axes=(1, 2)) for grid in grids)
+
+
+def color_features(kernel: Kernel | None, picture: Image) -> Floats:
+    """Of the square's circle only, so that no border's shape changes them."""
+    return kernel.features(picture, circle(len(picture))) if kernel else np.zeros(0)

@@ -1,0 +1,37 @@
+"""How the network is built and trained. docs/network.md says what each part contributes."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Recipe:
+    backbone: str = "mobilenetv3_large_100.ra_in1k"
+    # The backbone's stages that end at strides 8, 16 and 32.
+    stages: tuple[int, int, int] = (3, 5, 5)
+    pretrained: bool = True
+    # Squares grow as training goes on, since small ones are cheap: (share of the steps, side).
+    sizes: tuple[tuple[float, int], ...] = ((0.4, 128), (0.65, 160), (1.0, 192))
+    steps: int = 4000
+    batch: int = 16
+    learning_rate: float = 1e-3
+    averaging: float = 0.08  # the weights' moving average looks back this share of the steps
+    held_out: float = 0.2  # the share of groups kept back for calibration...
+    calibrate_at: float = 0.75  # ...until this share of the steps is done
+    pastes: float = 0.2  # the share of normal frames that get a real lesion, or a decoy
+    films: float = 0.3  # the share of frames seen through a film of blood or bile
+    round_borders: float = 0.3  # the share of frames cut down to a circle
+    variety: bool = False
+    doubt: bool = False
+    other_makers: float = 0.3  # the share of frames restyled as another maker's
+    jitter: float = 1.0  # scales the differences between simulated cameras
+    map_loss: float = 1.0
+
+    @property
+    def size(self) -> int:
+        return self.sizes[-1][1]
+
+    def size_at(self, step: int) -> int:
+        return next(side for share, side in self.sizes if step < share * self.steps)
+
+
+RECIPE = Recipe()
