@@ -44,7 +44,7 @@ def evaluate(
     from capsight.evaluation.splits import split_samples
     from capsight.models.file import load_model
 
-    settings = Settings(method, color_space, pdf, bank_size, seed, steps)
+    settings = Settings(method.lower(), color_space.lower(), pdf.lower(), bank_size, seed, steps)
     evaluating.check_folder(out, force)
     samples = read_datasets(datasets, classes=classes, leave_out=leave_out, damaged_ok=True)
     if model and (settings != Settings(seed=seed) or split != "group" or folds or only_fold):
@@ -54,7 +54,7 @@ def evaluate(
             given = load_model(None if model == STARTER and not model.is_file() else model)
             figures = evaluating.evaluate_model(samples, given, out, seed, progress, datasets)
         else:
-            chosen = split_samples(samples, split, folds, seed, only_fold or ())
+            chosen = split_samples(samples, split.lower(), folds, seed, only_fold or ())
             figures = evaluating.evaluate_method(samples, chosen, settings, out, progress, datasets)
     print(f"{wording.title(figures)}. {wording.as_text(figures)}")
     print(f"\nThe report is {out / 'report.html'}")

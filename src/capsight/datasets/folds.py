@@ -29,7 +29,7 @@ def group_folds(labels: Column, groups: Column, n: int, seed: int = 0) -> NDArra
     counts = np.zeros((codes.max() + 1, classes.max() + 1))
     np.add.at(counts, (codes, classes), 1)
     holds, shares = counts > 0, counts / counts.sum(axis=0)
-    pinned = holds[:, holds.sum(axis=0) == 1].any(axis=1)
+    pinned = holds[:, holds.sum(axis=0) == 1].sum(axis=1) > 0
 
     # Largest groups first, each to the fold that so far has least of its classes. The jitter lets
     # the seed matter where no two groups are the same size.

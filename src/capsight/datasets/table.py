@@ -141,7 +141,7 @@ def _check_header(path: Path, number: int, header: list[str], used: Sequence[str
 
 
 def _rows(path: Path, header: list[str], grid: Iterator[tuple[int, Sequence[str]]]) -> list[Row]:
-    rows = []
+    rows: list[Row] = []
     for number, raw in grid:
         cells = [_text(cell) for cell in raw]
         if not any(cells):

@@ -49,7 +49,8 @@ def split_samples(
         cause = "the `fold` column sets them" if kind == "fold" else "the data allows no more"
         notes.append(f"The folds number {len(names)}, not {n}: {cause}.")
     if only:
-        folds = [fold if fold in map(plain, only) else None for fold in folds]
+        wanted = set(map(plain, only))
+        folds = [fold if fold in wanted else None for fold in folds]
     return Split(kind, folds, _not_measurable(samples, folds), not leaks, notes)
 
 

@@ -83,7 +83,7 @@ def _shrink(image: Image, left: int, top: int, right: int, bottom: int) -> NDArr
         for column in range(CELLS):
             x0 = min(int(xs[column] + 0.5), right - 1)
             x1 = max(int(xs[column + 1] + 0.5), x0 + 1)
-            red = green = blue = 0
+            red = green = blue = np.int64(0)
             for y in range(y0, y1):
                 for x in range(x0, x1):
                     red += np.int64(image[y, x, 0])
