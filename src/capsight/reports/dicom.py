@@ -3,6 +3,7 @@
 import io
 import re
 from importlib.metadata import version
+from typing import Any
 
 import highdicom
 import numpy as np
@@ -18,6 +19,8 @@ from capsight.reports.details import first_tags, tags_of
 from capsight.reports.entries import Entry
 from capsight.study.decisions import ACCEPTED, GRADES
 from capsight.study.pictures import Pictures
+
+Group = sr.PlanarROIMeasurementsAndQualitativeEvaluations | sr.MeasurementsAndQualitativeEvaluations
 
 SCHEME = "99CAPSIGHT"  # a private scheme, for what has no standard code
 DEVICE_UID = "2.25.217643398612075490186437759211830962147"
@@ -104,7 +107,7 @@ def _text(name: str, text: str) -> sr.TextContentItem:
     return sr.TextContentItem(concept, CONTROLS.sub(" ", text), relationship_type="CONTAINS")
 
 
-def _empty_group() -> sr.ContentSequence:
+def _empty_group() -> Group:
     """highdicom writes no report without a group."""
     return sr.MeasurementsAndQualitativeEvaluations(
         sr.TrackingIdentifier(identifier="No finding"),
@@ -114,13 +117,13 @@ def _empty_group() -> sr.ContentSequence:
     )
 
 
-def _group(number: int, entry: Entry, tags: pydicom.Dataset, frame: int) -> sr.ContentSequence:
+def _group(number: int, entry: Entry, tags: pydicom.Dataset, frame: int) -> Group:
     finding = entry.finding
     status = "Confirmed by the reader" if finding.status == ACCEPTED else "Not reviewed"
     verdicts = {"Review": _private(status)}
     if finding.grade:
         verdicts["Saurin grade"] = Code(finding.grade, SCHEME, GRADES[finding.grade])
-    shared = {
+    shared: dict[str, Any] = {
         "tracking_identifier": sr.TrackingIdentifier(identifier=f"Finding {number}"),
         "finding_type": DISEASES.get(finding.label) or _private("Other finding"),
         "qualitative_evaluations": [
@@ -129,7 +132,7 @@ def _group(number: int, entry: Entry, tags: pydicom.Dataset, frame: int) -> sr.C
     }
     # DICOM gives no number to the frame of a single image.
     image = (tags.SOPClassUID, tags.SOPInstanceUID, [frame] if "NumberOfFrames" in tags else None)
-    group: sr.ContentSequence
+    group: Group
     if entry.box:
         left, top, right, bottom = entry.box
         corners = [(left, top), (right, top), (right, bottom), (left, bottom), (left, top)]

@@ -48,9 +48,11 @@ def entry(finding: Decision, table: Table, pictures: Pictures, details: bool) ->
     try:
         if not details and scanned and table.label[key] == UNREADABLE:
             raise InputError(NOT_GUT)
-        image = pictures.frame(key) if details else pictures.blanked(key)
+        recorded = pictures.frame(key)
+        image = recorded if details else pictures.blanked(key)
         shown.append((to_jpeg(image, LONGEST_SIDE), f"Frame {key:,}"))
-        if drawn := pictures.outline(finding, key, image):
+        # Of the frame as recorded, so that it is the outline that the reader saw on the page.
+        if drawn := pictures.outline(finding, key, recorded):
             mask, author = drawn
             shown.append((to_jpeg(outlined(image, mask), LONGEST_SIDE), f"The {author}’s outline"))
             rows, columns = np.nonzero(mask)

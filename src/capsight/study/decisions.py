@@ -121,7 +121,7 @@ def record_decision(
 
 
 def _decision(values: dict[str, Any]) -> Decision:
-    parsed = {
+    parsed: dict[str, Any] = {
         "proposal": values["proposal"] and Proposal(**values["proposal"]),
         "seen": tuple(values["seen"]),
         "outlines": {int(frame): number for frame, number in values["outlines"].items()},

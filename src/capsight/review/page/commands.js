@@ -27,7 +27,10 @@ const showDialog = (id) => () => {
 
 async function jump() {
   const last = state.study.count - 1;
-  const typed = (await ask("Go to frame", { hint: `From 0 to ${number(last)}` }))?.replace(/[,\s]/g, "");
+  const typed = (await ask("Go to frame", { hint: `From 0 to ${number(last)}` }))?.replace(
+    /[,\s]/g,
+    "",
+  );
   if (!typed) return;
   if (!/^\d+$/.test(typed) || typed > last) throw new Refusal(`There is no frame ${typed}.`);
   player.go(Number(typed));
@@ -73,7 +76,11 @@ export const GROUPS = {
     relabel: [["L"], "Relabel and accept", decisions.relabel],
     add: [["M"], "Add a missed finding here", decisions.add],
     normal: [["X"], "Mark this frame normal", decisions.markNormal],
-    withdraw: [["Delete"], "Clear the decision, or the paint", () => (state.brush ? wipe() : decisions.withdraw())],
+    withdraw: [
+      ["Delete"],
+      "Clear the decision, or the paint",
+      () => (state.brush ? wipe() : decisions.withdraw()),
+    ],
     undo: [["U", "Ctrl+Z"], "Undo", () => (state.search ? unmark() : decisions.undoLast())],
   },
   Describe: {

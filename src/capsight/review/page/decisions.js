@@ -84,7 +84,8 @@ export async function add() {
 export function markNormal() {
   const frame = frameInView();
   const lesion = state.findings.find((f) => f.status !== "rejected" && holds(f, frame));
-  if (lesion) throw new Refusal(`This frame is in a finding of ${lesion.label}. Reject that first.`);
+  if (lesion)
+    throw new Refusal(`This frame is in a finding of ${lesion.label}. Reject that first.`);
   if (!state.size) throw new Refusal("A frame without a picture cannot be marked normal.");
   create(`normal:${frame}`, frame, { label: "normal", status: "rejected" });
 }

@@ -37,7 +37,8 @@ function drawWorkload() {
   const { filtered, findings, suspicious, threshold, study, speed } = state;
   const left = filtered.filter(isOpen).length;
   const hidden = findings.filter(isOpen).length - left;
-  $("progress").textContent = `${number(filtered.length - left)} of ${number(filtered.length)} reviewed`;
+  $("progress").textContent =
+    `${number(filtered.length - left)} of ${number(filtered.length)} reviewed`;
   $("sensitivity").value = 100 - threshold;
   $("workload").textContent =
     `Score ${(threshold / 100).toFixed(2)} and up: ${number(suspicious.length)} of ` +

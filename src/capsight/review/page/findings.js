@@ -32,7 +32,9 @@ function merged() {
   const decided = new Map(decisions.map((decision) => [decision.id, decision]));
   const hidden = new Set(settled);
   // A decision takes its finding's place, so that equal scores keep their order.
-  const kept = state.study.findings.flatMap((f) => decided.get(f.id) ?? (hidden.has(f.id) ? [] : f));
+  const kept = state.study.findings.flatMap(
+    (f) => decided.get(f.id) ?? (hidden.has(f.id) ? [] : f),
+  );
   return [...new Set([...kept, ...decisions])].sort((a, b) => rank(b) - rank(a));
 }
 

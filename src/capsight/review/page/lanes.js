@@ -24,7 +24,10 @@ export const lanes = () => [
 /** The left edge and width of a run, never too thin to see and never off the sheet's end. */
 function extent({ x, rem }, first, last) {
   const wide = Math.max(x(last + 1) - x(first), rem / 5);
-  return [first >= state.study.count - 1 ? Math.min(x(first), x(state.study.count) - wide) : x(first), wide];
+  return [
+    first >= state.study.count - 1 ? Math.min(x(first), x(state.study.count) - wide) : x(first),
+    wide,
+  ];
 }
 
 function ruler({ pen, x, width, top, height, rem }) {
@@ -47,7 +50,8 @@ function colorBar(sheet) {
   const { pen, x, width, top, height, rem, frames } = sheet;
   for (let column = 0; column < width; column++) {
     const [first, stop] = frames(column);
-    const mean = (channel) => channel.subarray(first, stop).reduce((a, b) => a + b, 0) / (stop - first);
+    const mean = (channel) =>
+      channel.subarray(first, stop).reduce((a, b) => a + b, 0) / (stop - first);
     pen.fillStyle = `rgb(${state.tracks.color.map((channel) => Math.round(mean(channel)))})`;
     pen.fillRect(column, top, 1, height);
   }
@@ -71,7 +75,8 @@ function findings(sheet) {
   const [middle, r] = [top + height / 2, rem * 0.3];
   // Shapes as in the list: a ring is open, a tick accepted and a cross rejected.
   const line = (...points) => points.forEach(([a, b], n) => pen[n ? "lineTo" : "moveTo"](a, b));
-  const cross = (at) => [1, -1].forEach((s) => line([at - r, middle - s * r], [at + r, middle + s * r]));
+  const cross = (at) =>
+    [1, -1].forEach((s) => line([at - r, middle - s * r], [at + r, middle + s * r]));
   const tick = (at) => line([at - r, middle], [at - r / 4, middle + r], [at + 1.2 * r, middle - r]);
   const ring = (at) => pen.arc(at, middle, r, 0, 2 * Math.PI);
   const kinds = [
@@ -79,22 +84,27 @@ function findings(sheet) {
     [["unreviewed", "match"], "open", ring],
     [["accepted", "right"], "accepted", tick],
   ];
-  pen.lineWidth = rem / 8;
+  const inView = state.listed.filter((f) => x(f.first_frame) <= width && x(f.last_frame + 1) >= 0);
   for (const [statuses, ink, shape] of kinds) {
-    pen.fillStyle = pen.strokeStyle = color(ink);
-    const taken = new Set();
-    for (const finding of state.listed.filter((f) => statuses.includes(f.status))) {
-      const [left, wide] = extent(sheet, finding.first_frame, finding.last_frame);
-      if (left > width || left + wide < 0) continue;
-      pen.globalAlpha = 0.25;
-      pen.fillRect(left, top, wide, height);
-      pen.globalAlpha = 1;
+    const ofKind = inView.filter((finding) => statuses.includes(finding.status));
+    // One path, so that crowded runs do not add up to a solid bar.
+    pen.beginPath();
+    for (const { first_frame, last_frame } of ofKind) {
+      const [left, wide] = extent(sheet, first_frame, last_frame);
+      pen.rect(left, top, wide, height);
+    }
+    Object.assign(pen, { fillStyle: color(ink), globalAlpha: 0.25 }).fill();
+    pen.globalAlpha = 1;
+    // Where marks would overlap, the most suspicious stands for the rest.
+    const placed = [];
+    for (const finding of ofKind) {
       const at = x(finding.key_frame + 0.5);
-      if (taken.has(Math.round(at / r))) continue;
-      taken.add(Math.round(at / r));
+      if (at < 0 || at > width || placed.some((other) => Math.abs(other - at) < 2.4 * r)) continue;
+      placed.push(at);
       pen.beginPath();
-      shape(at >= 0 && at <= width ? Math.min(Math.max(at, r), width - r) : at);
-      pen.stroke();
+      shape(Math.min(Math.max(at, r), width - r));
+      Object.assign(pen, { strokeStyle: color("well"), lineWidth: rem / 3 }).stroke();
+      Object.assign(pen, { strokeStyle: color(ink), lineWidth: rem / 8 }).stroke();
     }
   }
 }
@@ -116,7 +126,11 @@ function stretches(sheet, kinds) {
   const ink = color(kinds.includes("gap") ? "severe" : "faint");
   for (const { kind, first_frame, last_frame } of state.study.stretches) {
     if (!kinds.includes(kind)) continue;
-    const [left, wide] = extent(sheet, Math.min(first_frame, count), Math.min(last_frame ?? count, count - 1));
+    const [left, wide] = extent(
+      sheet,
+      Math.min(first_frame, count),
+      Math.min(last_frame ?? count, count - 1),
+    );
     if (left > width || left + wide < 0) continue;
     pen.fillStyle = ink;
     pen.fillRect(left, top, wide, height);

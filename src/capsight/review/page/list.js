@@ -71,7 +71,10 @@ function revealOpened() {
   const list = $("list");
   if (top < 0) return;
   // The next row shows too, so that the reader sees what is coming.
-  list.scrollTop = Math.min(top, Math.max(list.scrollTop, top + 2 * rowHeight() - list.clientHeight));
+  list.scrollTop = Math.min(
+    top,
+    Math.max(list.scrollTop, top + 2 * rowHeight() - list.clientHeight),
+  );
 }
 
 export function startList() {

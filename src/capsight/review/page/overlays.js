@@ -8,7 +8,11 @@ import { borderOf, paintMasks } from "./masks.js";
 import { upcoming } from "./player.js";
 import { state, watch } from "./state.js";
 
-const AUTHORS = { model: "The model’s outline", reader: "Your outline", search: "The search’s outline" };
+const AUTHORS = {
+  model: "The model’s outline",
+  reader: "Your outline",
+  search: "The search’s outline",
+};
 
 let masks;
 let drawn = []; // the loader's results that are on the stage
@@ -25,7 +29,9 @@ export function outlineAddress(finding, frame) {
 /** The disease whose regions show: the finding's, or else the likeliest in this frame. */
 function votingDisease(finding, frame) {
   const { scores } = state.tracks;
-  const named = [finding?.proposal?.label, finding?.label, state.disease].find((d) => scores.has(d));
+  const named = [finding?.proposal?.label, finding?.label, state.disease].find((d) =>
+    scores.has(d),
+  );
   return named ?? [...scores.keys()].sort((a, b) => scores.get(b)[frame] - scores.get(a)[frame])[0];
 }
 

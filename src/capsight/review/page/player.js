@@ -69,7 +69,9 @@ export function upcoming(count) {
     return offsets.map((n) => frame + direction + n).filter((f) => f >= 0 && f < study.count);
   }
   const place =
-    direction > 0 ? suspicious.findIndex((f) => f > frame) : suspicious.findLastIndex((f) => f < frame);
+    direction > 0
+      ? suspicious.findIndex((f) => f > frame)
+      : suspicious.findLastIndex((f) => f < frame);
   return place < 0 ? [] : offsets.map((n) => suspicious[place + n]).filter((f) => f !== undefined);
 }
 

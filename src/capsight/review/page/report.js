@@ -14,7 +14,9 @@ export async function offerReport() {
   const left = state.findings.filter(isOpen).length;
   $("report-state").textContent =
     `${counted(confirmed, "confirmed finding")}. ` +
-    (left ? `${number(left)} not reviewed, which the report marks as such.` : "None is left to review.");
+    (left
+      ? `${number(left)} not reviewed, which the report marks as such.`
+      : "None is left to review.");
   $("report-result").textContent = "";
   $("report").showModal();
 }

@@ -50,7 +50,8 @@ function adopt(reading) {
 
 async function poll() {
   // A failure shows as `offline`, or at the next change.
-  if (!document.hidden) await get(`reading?revision=${state.reading.revision}`).then(adopt, () => {});
+  if (!document.hidden)
+    await get(`reading?revision=${state.reading.revision}`).then(adopt, () => {});
   setTimeout(poll, POLL_MS);
 }
 
@@ -62,7 +63,9 @@ function show() {
     [drafts, "saving", "Note not saved yet: press Enter"],
     [reading.last_change, "saved", `✓ Saved: ${reading.last_change?.summary}`],
     [true, "saved", "No decisions yet"],
-  ].find(([applies]) => applies).slice(1);
+  ]
+    .find(([applies]) => applies)
+    .slice(1);
   $("saved").className = word;
   $("saved").textContent = text;
   $("undo").disabled = !reading.last_change;

@@ -25,11 +25,21 @@ async function rank(search) {
   const { example, label, marked } = search;
   const turn = ++latest;
   const frames = (status) => marked.filter((m) => m.status === status).map((m) => m.key_frame);
-  const matches = await post("similar", { ...example, right: frames("right"), wrong: frames("wrong") });
+  const matches = await post("similar", {
+    ...example,
+    right: frames("right"),
+    wrong: frames("wrong"),
+  });
   if (turn !== latest) return false;
   const fresh = matches
     .filter((match) => !marked.some((m) => holds(m, match.key_frame)))
-    .map((match) => ({ ...match, id: `match:${match.key_frame}`, status: "match", label, example }));
+    .map((match) => ({
+      ...match,
+      id: `match:${match.key_frame}`,
+      status: "match",
+      label,
+      example,
+    }));
   const having = (status) => marked.filter((m) => m.status === status);
   const results = [...having("right"), ...fresh, ...having("wrong")];
   update({ brush: null, search: { ...search, results } });

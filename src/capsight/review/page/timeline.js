@@ -41,7 +41,10 @@ function draw() {
   const frameAt = (column) => Math.floor(start + (column / width) * length);
   const frames = (column) => {
     const first = Math.min(frameAt(column), state.study.count - 1);
-    return [first, column === width - 1 ? Math.ceil(start + length) : Math.max(frameAt(column + 1), first + 1)];
+    return [
+      first,
+      column === width - 1 ? Math.ceil(start + length) : Math.max(frameAt(column + 1), first + 1),
+    ];
   };
   let top = 0;
   for (const lane of lanes()) {
@@ -64,7 +67,8 @@ function placePlayhead() {
 
 function followFrame() {
   const { start, length } = state.view;
-  if (state.frame + 1 <= start || state.frame >= start + length) look(state.frame - length / 2, length);
+  if (state.frame + 1 <= start || state.frame >= start + length)
+    look(state.frame - length / 2, length);
 }
 
 function frameUnder({ clientX }) {
@@ -74,7 +78,8 @@ function frameUnder({ clientX }) {
 
 function findingUnder(event) {
   const names = [...$("track-names").children];
-  const lane = lanes()[names.findIndex((name) => event.clientY < name.getBoundingClientRect().bottom)];
+  const lane =
+    lanes()[names.findIndex((name) => event.clientY < name.getBoundingClientRect().bottom)];
   const frame = frameUnder(event);
   const away = (finding) => Math.abs(finding.key_frame + 0.5 - frame);
   const reach = (SNAP_REM * remPixels() * state.view.length) / area.clientWidth;

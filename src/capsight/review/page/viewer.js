@@ -63,11 +63,16 @@ function drawNeighbor(cell) {
   const bitmap = pictures.get(frame)?.value;
   if (bitmap === cell.drawn) return;
   cell.drawn = bitmap;
-  const side = (cell.canvas.width = cell.canvas.height = Math.round(innerHeight * devicePixelRatio / 9));
+  const side =
+    (cell.canvas.width =
+    cell.canvas.height =
+      Math.round((innerHeight * devicePixelRatio) / 9));
   if (!bitmap) return;
   const scale = side / Math.max(bitmap.width, bitmap.height);
   const [width, height] = [bitmap.width * scale, bitmap.height * scale];
-  cell.canvas.getContext("2d").drawImage(bitmap, (side - width) / 2, (side - height) / 2, width, height);
+  cell.canvas
+    .getContext("2d")
+    .drawImage(bitmap, (side - width) / 2, (side - height) / 2, width, height);
 }
 
 function describe(frame) {
