@@ -20,6 +20,7 @@ from capsight.mlda.palette import palette, to_keys
 from capsight.mlda.pdfs import Pdf, pdf_named
 
 LANE = (0,) * 8  # A tuple's length is known when compiling, so tuples give the vectors' widths.
+POOLS = 259  # one for each byte, and some spare so that octets do not share the cache's sets
 
 
 class Kernel:
@@ -136,18 +137,17 @@ def _sum_by_region(
     """Eight models at a time: cells are pooled by those eight bits, and the pools are folded."""
     stride, octets = sums.shape[1], (models + 7) // 8
     totals = np.zeros((8 * octets, stride))
-    bits = np.empty((octets, len(cells)), np.uint8)
-    for i in range(len(cells)):
+    for lane in range(0, stride, len(LANE)):
+        pools = np.zeros((octets, POOLS, len(LANE)))
+        for i in range(len(cells)):
+            bits = members[cells[i]]
+            for octet in range(octets):
+                pool = POOLS * octet + bits[octet]
+                _add(pools, pool * len(LANE), sums, i * stride + lane, 1.0, LANE)
         for octet in range(octets):
-            bits[octet, i] = members[cells[i], octet]
-    for octet in range(octets):
-        pools = np.zeros((256, stride))
-        for lane in range(0, stride, len(LANE)):
-            for i in range(len(cells)):
-                _add(pools, bits[octet, i] * stride + lane, sums, i * stride + lane, 1.0, LANE)
             for bit in range(7, -1, -1):
-                for pool in range(1 << bit):
-                    upper = (pool + (1 << bit)) * stride + lane
+                for pool in range(POOLS * octet, POOLS * octet + (1 << bit)):
+                    upper = (pool + (1 << bit)) * len(LANE)
                     _add(totals, (8 * octet + bit) * stride + lane, pools, upper, 1.0, LANE)
-                    _add(pools, pool * stride + lane, pools, upper, 1.0, LANE)
+                    _add(pools, pool * len(LANE), pools, upper, 1.0, LANE)
     return totals[:models]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
+import numpy as np
 import PIL.Image
 from PIL import ImageDraw, ImageFont, ImageOps
 
@@ -54,8 +55,11 @@ def _draw_top_findings(study: Study, model: Model, findings: Sequence[Finding]) 
     for rank, found in enumerate(findings):
         left, top = rank % ACROSS * TILE, rank // ACROSS * (TILE + CAPTION)
         if (image := study.picture(found.key_frame)) is not None:
-            picture = PIL.Image.fromarray(outlined(image, model.outline(image, found.label)))
-            sheet.paste(ImageOps.pad(picture, (TILE - 8, TILE - 8)), (left + 4, top + 4))
+            tile, lesion = (
+                np.asarray(ImageOps.pad(PIL.Image.fromarray(layer), (TILE - 8, TILE - 8)))
+                for layer in (image, model.outline(image, found.label))
+            )
+            sheet.paste(PIL.Image.fromarray(outlined(tile, lesion)), (left + 4, top + 4))
         caption = f"{rank + 1}. {found.label}, score {found.score:.2f}\nframe {found.key_frame:,}"
         pen.multiline_text((left + 10, top + TILE + 2), caption, "white", font)
     with replacing(study.path / TOP_FINDINGS_FILE) as scratch:
