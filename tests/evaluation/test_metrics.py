@@ -65,3 +65,9 @@ def test_a_class_from_one_group_has_no_interval():
     bounds = intervals(truth, ["tumor", *["normal"] * 3], None, ["a", "a", "b", "c"])["per_class"]
     assert bounds["tumor"]["sensitivity"] is None
     assert bounds["normal"]["sensitivity"] == [1, 1]
+
+
+def test_a_resample_that_lacks_a_hard_class_does_not_raise_the_interval():
+    truth = ["tumor", *["normal"] * 20]
+    bounds = intervals(truth, ["normal"] * 21, None, range(21))
+    assert bounds["balanced_accuracy"] == [0.5, 0.5]

@@ -124,7 +124,8 @@ class _Tally:
                 "f1": 2 * hits / (real + called) + absent,
                 "auc": areas,
             }
-            mean = {name: np.nanmean(values) for name, values in each.items()}
+            whole = absent.sum()  # NaN then, since a mean over fewer classes is another figure
+            mean = {name: np.nanmean(values) + whole for name, values in each.items()}
             precision, recall = mean["precision"], mean["sensitivity"]
             spread = np.sqrt((n**2 - real @ real) * (n**2 - (counts.sum(0) ** 2).sum()))
             return {
@@ -134,8 +135,8 @@ class _Tally:
                 "recall": recall,
                 "specificity": mean["specificity"],
                 "f1": mean["f1"],
-                "f1_of_means": np.nan_to_num(2 * precision * recall / (precision + recall)),
-                "mcc": (hits.sum() * n - real @ called) / spread if spread else 0.0,
+                "f1_of_means": np.nan_to_num(2 * precision * recall / (precision + recall)) + whole,
+                "mcc": (hits.sum() * n - real @ called) / spread if spread else whole,
                 "auc": mean["auc"],
                 **self._lesion_figures(counts, weights),
                 "per_class": {
@@ -174,4 +175,4 @@ def _bounds(draws: list[Any]) -> Any:
         return {key: _bounds([draw[key] for draw in draws]) for key in draws[0]}
     values = np.array(draws, dtype=float)
     values = values[~np.isnan(values)]
-    return np.percentile(values, [2.5, 97.5]).tolist() if len(values) else None
+    return np.percentile(values, [2.5, 97.5]).tolist() if len(values) >= RESAMPLES / 10 else None
