@@ -23,6 +23,7 @@ from capsight.parallel import batches, in_order
 DETECTORS = {
     "mlda": "capsight.mlda.detector:MldaDetector",
     "network": "capsight.network.detector:NetworkDetector",
+    "taught": "capsight.models.taught:TaughtDetector",
 }
 BATCH = 16  # frames
 BATCH_BYTES = 10_000_000

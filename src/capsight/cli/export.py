@@ -1,0 +1,38 @@
+"""capsight export"""
+
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Annotated
+
+from typer import Exit, Option
+
+from capsight.cli.console import DONE_IN_PART, say, showing_progress
+from capsight.cli.options import Force, StudyFolders
+from capsight.errors import InputError
+
+FORMATS = {
+    "dataset": "capsight.teaching.dataset:export_dataset",
+    "capsule-vision": "capsight.teaching.submission:export_submission",
+}
+
+
+def export(
+    studies: StudyFolders,
+    out: Annotated[
+        Path, Option(help="A folder or .csv for a dataset; .xlsx or .csv for a submission.")
+    ],
+    format: Annotated[str, Option(help=f"{' or '.join(FORMATS)}.")] = "dataset",
+    force: Force = False,
+) -> None:
+    """Write readers' decisions as a dataset, or the scores as a challenge submission."""
+    if format not in FORMATS:
+        raise InputError(f"{format!r} is not a format. Choose {' or '.join(FORMATS)}.")
+    from capsight.teaching.examples import open_studies
+
+    with showing_progress() as progress:
+        exported = resolve_name(FORMATS[format])(open_studies(studies), out, force, progress)
+    for remark in exported.remarks:
+        say(remark)
+    print(exported.path)
+    if not exported.complete:
+        raise Exit(DONE_IN_PART)

@@ -1,0 +1,177 @@
+"""What readers taught a model: lesions to look for, and false alarms to let pass."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from capsight.detector import Verdicts
+from capsight.frames.view import Mask
+from capsight.models.cells import BINS, CODES, Cells, Floats, resampled, smoothed
+
+TOP_CELLS = 12  # a head's evidence is the mean of this many of its highest cells
+LABELLED = 0.5  # the chance from which a frame gets a disease's label
+# Distances between scenes: a lesson holds in full up to the first, and not at all past the second.
+SAME_SCENE = (0.05, 0.07)
+NEAR_SCENE = (0.08, 0.12)
+STRONGER = 0.6  # log-odds: an alarm this much louder than a rejected one is left as it is
+QUIET = -3.0  # log-odds of a quieted alarm, too low to be listed
+SILENT = -30.0  # log-odds that stand for none
+
+
+@dataclass(frozen=True, eq=False)
+class Sight:
+    """One view, as the base detector saw and judged it."""
+
+    cells: Cells
+    features: Floats | None  # (rows, columns, depth)
+    label: int
+    abnormality: float
+    scores: NDArray[np.float64]
+
+    @cached_property
+    def color_terms(self) -> Floats:
+        """(cells, 9): tones with their products, so that a boundary can curve."""
+        tones = self.cells.tones.reshape(-1, 3)
+        return np.hstack([tones, tones * tones, tones * tones[:, [2, 0, 1]]])
+
+    @cached_property
+    def scene(self) -> Floats:
+        """A unit vector: one minus the product of two is the distance between their views."""
+        counts = np.bincount(self.cells.codes.ravel(), minlength=CODES)[1:]
+        coarse = counts.reshape(BINS[0] // 2, 2, BINS[1] // 2, 2, BINS[2] // 2, 2).sum(
+            axis=(1, 3, 5)
+        )
+        colors = np.sqrt(smoothed(coarse, 1))
+        if self.features is None:
+            return colors
+        # The peaks weigh most: they change when a lesion comes into an unchanged scene.
+        usual, peaks = self.features.mean(axis=(0, 1)), self.features.max(axis=(0, 1))
+        return np.concatenate([colors / 2, _unit(usual) / 2, _unit(peaks) * np.float32(0.5**0.5)])
+
+
+@dataclass(frozen=True, eq=False)
+class Head:
+    """A discriminant between outlined cells and the rest, which is positive in the lesion."""
+
+    disease: int
+    color: Floats  # a weight for each of a sight's color terms
+    features: Floats  # (depth,); empty if the base has none
+    bias: float
+    slope: float = 1.0  # with `offset`, turns a view's peak into log-odds
+    offset: float = 0.0
+
+    def levels(self, sight: Sight) -> Floats:
+        levels = (sight.color_terms @ self.color + self.bias).reshape(sight.cells.codes.shape)
+        if sight.features is not None:
+            levels += resampled(sight.features @ self.features, levels.shape)
+        return levels
+
+    def peak(self, sight: Sight, among: Mask) -> float:
+        return float(np.sort(self.levels(sight)[among])[-TOP_CELLS:].mean())
+
+    def log_odds(self, sight: Sight) -> float:
+        return self.slope * self.peak(sight, sight.cells.inside) + self.offset
+
+
+@dataclass(frozen=True, eq=False)
+class Lessons:
+    """Each of the base's diseases, and then each head, is a voice that can raise an alarm."""
+
+    known: int  # diseases of the base, which come first
+    diseases: int
+    heads: tuple[Head, ...]
+    confirmed: Floats  # (lesions, scene): views that a reader accepted
+    confirmed_as: NDArray[np.int64]  # (lesions,): their diseases; -1 for one not in the model
+    rejected: Floats  # (alarms, scene)
+    rejected_at: Floats  # (alarms, voices): the log-odds that were wrong, or SILENT
+    reach: Floats  # (alarms,): the share of SAME_SCENE over which each holds
+
+    @classmethod
+    def none(cls, sight: Sight) -> Self:
+        """Of the detector that gave this sight, before it is taught."""
+        known, scenes = len(sight.scores), np.zeros((0, len(sight.scene)), np.float32)
+        alarms = np.zeros((0, known), np.float32)
+        return cls(known, known, (), scenes, np.zeros(0, np.int64), scenes, alarms, alarms[:, 0])
+
+    def check(self, sight: Sight) -> None:
+        """Raise ValueError unless the lessons suit the detector that gave this sight."""
+        spoken = {head.disease for head in self.heads}
+        if (
+            self.rejected_at.shape != (len(self.rejected), self.known + len(self.heads))
+            or self.rejected.shape != (*self.reach.shape, *sight.scene.shape)
+            or self.confirmed.shape != (len(self.confirmed_as), *sight.scene.shape)
+            or not set(range(self.known, self.diseases)) <= spoken <= set(range(self.diseases))
+            or not spoken <= set(self.confirmed_as.tolist())
+            or not np.isfinite([head.log_odds(sight) for head in self.heads]).all()
+        ):
+            raise ValueError("the lessons' arrays do not match")
+
+    @property
+    def speakers(self) -> list[int]:
+        """Each voice's disease."""
+        return [*range(self.known), *(head.disease for head in self.heads)]
+
+    def voices(self, sight: Sight) -> NDArray[np.float64]:
+        """Each voice's log-odds against normal, before any quieting."""
+        base = np.log(np.maximum(sight.scores, 1e-12) / max(1 - sight.abnormality, 1e-12))
+        return np.append(base, [self._head_odds(head, sight) for head in self.heads])
+
+    def heard(self, sight: Sight) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """The voices, and how far each is lowered by the rejected views that look like this one."""
+        voices = self.voices(sight)
+        if not len(self.rejected) or voices.max() <= QUIET:
+            return voices, np.zeros(len(voices))
+        distances = 1 - self.rejected @ sight.scene
+        nearest_lesion = 1 - (self.confirmed @ sight.scene).max(initial=-1)
+        # A view that is as like a confirmed lesion as it is like the false alarm keeps its alarm.
+        alike = _fading(distances - nearest_lesion, -2e-3, -1e-4)
+        alike *= _fading(distances / self.reach, *SAME_SCENE)
+        as_weak = _fading(voices - self.rejected_at, 0, STRONGER)
+        drops = alike[:, None] * as_weak * (self.rejected_at - QUIET)
+        return voices, np.minimum(drops.max(axis=0), voices - QUIET).clip(0)
+
+    def judge(self, sight: Sight) -> tuple[int, float, NDArray[np.float64]]:
+        """The label, abnormality and scores. They are the base's own where no lesson applies."""
+        voices, drops = self.heard(sight)
+        label, abnormality, scores = sight.label, sight.abnormality, sight.scores
+        if drops[: self.known].any():
+            # The base's diseases compete, so one that the false alarm drowned out is heard again.
+            odds = np.exp(voices - drops)[: self.known]
+            scores = odds / (1 + odds.sum())
+            abnormality = min(float(scores.sum()), abnormality)
+            if label >= 0 and (abnormality < LABELLED or drops[label]):
+                label = int(scores.argmax()) if abnormality >= LABELLED else -1
+        scores = np.append(scores, np.zeros(self.diseases - self.known))
+        for head, log_odds in zip(self.heads, (voices - drops)[self.known :], strict=True):
+            chance = 1 / (1 + np.exp(-log_odds))
+            if chance >= LABELLED and (label < 0 or chance > scores[label]):
+                label = head.disease
+            scores[head.disease] = max(scores[head.disease], chance)
+            abnormality = max(abnormality, chance)
+        return label, abnormality, scores
+
+    def _head_odds(self, head: Head, sight: Sight) -> float:
+        log_odds = float(np.clip(head.log_odds(sight), SILENT, -SILENT))
+        if head.disease >= self.known or log_odds <= QUIET:
+            return log_odds if head.disease >= self.known else SILENT
+        # A few outlines know less of a disease than the base does, except near where they were.
+        nearest = 1 - (self.confirmed[self.confirmed_as == head.disease] @ sight.scene).max()
+        return SILENT + float(_fading(nearest, *NEAR_SCENE)) * (log_odds - SILENT)
+
+
+def sights_of(cells: list[Cells], verdicts: Verdicts) -> list[Sight]:
+    features = [None] * len(cells) if verdicts.features is None else verdicts.features
+    labels, abnormality = verdicts.labels.tolist(), verdicts.abnormality.tolist()
+    return list(map(Sight, cells, features, labels, abnormality, verdicts.scores))
+
+
+def _fading(value: NDArray[np.floating], full: float, none: float) -> NDArray[np.floating]:
+    """From 1 to 0 gradually, so that a codec's noise cannot switch a lesson on or off."""
+    return np.clip((none - value) / (none - full), 0, 1)
+
+
+def _unit(vector: Floats) -> Floats:
+    return vector / max(float(np.linalg.norm(vector)), 1e-12)

@@ -1,0 +1,76 @@
+"""Adding to a model's lessons from judged cases."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from capsight.models.lessons import LABELLED, SILENT, Lessons
+from capsight.study.findings import DOUBTFUL
+from capsight.teaching.cases import Case
+from capsight.teaching.heads import fit_head
+
+
+@dataclass(frozen=True, eq=False)
+class Knowledge:
+    """Lessons, with the names of their diseases."""
+
+    diseases: tuple[str, ...]
+    lessons: Lessons
+
+    def alarms(self, case: Case) -> set[str]:
+        """The diseases that a scan would report as likely in the case's frame."""
+        label, _, scores = self.lessons.judge(case.sight)
+        likely = [label, *np.flatnonzero(scores >= LABELLED)] if label >= 0 else []
+        return {self.diseases[index] for index in likely}
+
+
+def learn_lesions(before: Knowledge, cases: Sequence[Case]) -> Knowledge:
+    """Remember what was accepted, and fit a head for each disease of which an outline is missed."""
+    accepted = [case for case in cases if case.accepted]
+    missed = [
+        c.label for c in accepted if c.outline is not None and c.label not in before.alarms(c)
+    ]
+    diseases, lessons = list(before.diseases), before.lessons
+    heads = []
+    for label in dict.fromkeys(missed):
+        number = diseases.index(label) if label in diseases else len(diseases)
+        lesions = [case for case in accepted if case.label == label]
+        shown = {case.place for case in lesions}
+        others = [
+            case
+            for case in cases
+            if case.place not in shown and (case.accepted or case.normal or case.label == label)
+        ]
+        if head := fit_head(number, lesions, others, cautious=number < lessons.known):
+            heads.append(head)
+            diseases[number : number + 1] = [label]
+    numbers = [diseases.index(case.label) if case.label in diseases else -1 for case in accepted]
+    lessons = replace(
+        lessons,
+        diseases=len(diseases),
+        heads=(*lessons.heads, *heads),
+        confirmed=np.vstack([lessons.confirmed, *(case.sight.scene for case in accepted)]),
+        confirmed_as=np.append(lessons.confirmed_as, numbers).astype(np.int64),
+        rejected_at=np.pad(lessons.rejected_at, ((0, 0), (0, len(heads))), constant_values=SILENT),
+    )
+    return Knowledge(tuple(diseases), lessons)
+
+
+def learn_false_alarms(before: Knowledge, cases: Sequence[Case], reach: float) -> Knowledge:
+    """Remember the rejected frames that a scan would still list, and how loud each was."""
+    lessons = before.lessons
+    speakers = np.array(before.diseases)[lessons.speakers]
+    scenes, levels = [], []
+    for case in cases:
+        wrong = (speakers == case.label) | case.normal
+        if not case.accepted and wrong.any() and lessons.judge(case.sight)[1] >= DOUBTFUL:
+            scenes.append(case.sight.scene)
+            levels.append(np.where(wrong, lessons.voices(case.sight), SILENT))
+    lessons = replace(
+        lessons,
+        rejected=np.vstack([lessons.rejected, *scenes]),
+        rejected_at=np.vstack([lessons.rejected_at, *levels]).astype(np.float32),
+        reach=np.append(lessons.reach, [reach] * len(scenes)).astype(np.float32),
+    )
+    return Knowledge(before.diseases, lessons)
