@@ -126,11 +126,11 @@ class BagOfWords:
     def prepare(self, bench: Bench) -> Extractor:
         step = np.s_[::PIXEL_STEP, ::PIXEL_STEP]
         inside = circle(SIDE).mask()[step]
-        keys = bench.described(
-            "Sampling pixels", lambda image, view: to_keys(disc(image, view, SIDE)[step][inside])
+        pixels = bench.described(
+            "Sampling colors", lambda image, view: disc(image, view, SIDE)[step][inside]
         )
         # At 64 levels a channel, there are few enough colors to look each up once.
-        distinct, which = np.unique(keys & 0xFCFCFC | 0x020202, return_inverse=True)
+        distinct, which = np.unique(to_keys(pixels // 4 * 4 + 2), return_inverse=True)
         colors = COLOR_SPACES["ycbcr"].convert(to_pixels(distinct))
 
         def extract(training: Chosen) -> Matrix:

@@ -35,6 +35,8 @@ def read_clips(path: Path, samples: Sequence[Sample]) -> list[Clip]:
         ends = [row.cells[column].replace("\\", "/") for column in ("first", "last")]
         if row.fault:
             faults.append((row.number, row.fault))
+        elif not all(ends):
+            faults.append((row.number, "`first` or `last` is empty. Give a path in each."))
         elif unknown := [end for end in ends if counts[end] != 1]:
             cause = f"`{unknown[0]}` is not one frame of the data. Copy a path from its table."
             faults.append((row.number, cause))
