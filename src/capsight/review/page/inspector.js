@@ -19,7 +19,7 @@ function draw() {
   $("label").textContent = capital(finding.label);
   $("status").textContent = STATUS[status];
   $("status").className = `status ${status}`;
-  $("origin").textContent = `${origin(finding)} · ${span(finding)}`;
+  $("origin").textContent = `${capital(span(finding))}\n${origin(finding)}`;
   $("verdicts").hidden = status === "normal";
   $("accept").firstChild.textContent = finding.example ? "Right" : "Accept";
   $("reject").firstChild.textContent = finding.example ? "Wrong" : "Reject";

@@ -33,29 +33,56 @@ export function runsOf(canvas) {
   return runs;
 }
 
-/** A mask's border as an SVG path, by marching squares. */
+/** A mask's border as an SVG path of closed loops. */
 export function borderOf(runs, [width, height]) {
-  const mask = new Uint8Array(width * height);
-  eachRun(runs, (start, stop) => mask.fill(1, start, stop));
-  const at = (x, y) => (x >= 0 && x < width && y >= 0 && y < height ? mask[y * width + x] : 0);
+  const stride = width + 2;
+  const next = borderSteps(runs, width, height);
+  const point = (half) =>
+    `${(half % (2 * stride)) / 2 - 0.5} ${Math.floor(half / (2 * stride)) / 2 - 0.5}`;
   let path = "";
-  for (let y = 0; y <= height; y++) {
-    for (let x = 0, a = 0, c = 0; x <= width; x++) {
-      // The four pixels that meet at (x, y): a and b above it, c and d below.
-      const b = at(x, y - 1);
-      const d = at(x, y);
-      if ((a + b + c + d) % 4) {
-        const crossings = [
-          a !== b && `${x} ${y - 0.5}`,
-          b !== d && `${x + 0.5} ${y}`,
-          d !== c && `${x} ${y + 0.5}`,
-          c !== a && `${x - 0.5} ${y}`,
-        ].filter(Boolean);
-        path += crossings.map((point, n) => (n % 2 ? "L" : "M") + point).join("");
-      }
-      a = b;
-      c = d;
+  for (const start of next.keys()) {
+    const loop = [];
+    for (let at = start; next.has(at);) {
+      loop.push(at);
+      at = next.get(at);
+      next.delete(loop.at(-1));
     }
+    // Without a graphics card, a line through every pixel takes longer to draw than a step may.
+    const every = Math.ceil(Math.min(loop.length / 12, height / 150));
+    path += `M${loop
+      .filter((_, n) => n % every === 0)
+      .map(point)
+      .join("L")}Z`;
   }
   return path;
+}
+
+/** Marching squares: each point of the border and the next, numbered on a grid of half pixels. */
+function borderSteps(runs, width, height) {
+  const stride = width + 2; // An empty margin closes the loops that touch the frame's edge.
+  const mask = new Uint8Array(stride * (height + 2));
+  eachRun(runs, (start, stop) => {
+    for (let y = Math.floor(start / width); y * width < stop; y++) {
+      const shift = stride + 1 + 2 * y;
+      mask.fill(1, Math.max(start, y * width) + shift, Math.min(stop, (y + 1) * width) + shift);
+    }
+  });
+  const next = new Map();
+  const sides = [1, 2 * stride + 2, 4 * stride + 1, 2 * stride]; // top, right, bottom, left
+  for (
+    let at = Math.max(mask.indexOf(1) - stride - 1, 0), last = mask.lastIndexOf(1);
+    at <= last;
+    at++
+  ) {
+    if ((mask[at] + mask[at + 1] + mask[at + stride] + mask[at + stride + 1]) % 4 === 0) continue;
+    const corners = [mask[at], mask[at + 1], mask[at + stride + 1], mask[at + stride]];
+    const origin = 4 * stride * Math.floor(at / stride) + 2 * (at % stride);
+    for (let enters = 0; enters < 4; enters++) {
+      if (corners[enters] || !corners[(enters + 1) % 4]) continue;
+      let leaves = enters + 1;
+      while (corners[(leaves + 1) % 4]) leaves++;
+      next.set(origin + sides[enters], origin + sides[leaves % 4]);
+    }
+  }
+  return next;
 }

@@ -14,6 +14,10 @@ const AUTHORS = {
   search: "The search’s outline",
 };
 
+const FASTEST_OUTLINED = 15; // frames a second; an outline costs more than its frame
+
+const hurrying = () => state.playing && state.speed > FASTEST_OUTLINED;
+
 let masks;
 let drawn = []; // the loader's results that are on the stage
 
@@ -38,8 +42,10 @@ function votingDisease(finding, frame) {
 function addresses(finding, frame) {
   const disease = votingDisease(finding, frame);
   return [
-    state.outline && !state.brush ? outlineAddress(finding, frame) : null,
-    state.votes && !state.brush ? address(`frames/${frame}/votes`, { disease }) : null,
+    state.outline && !state.brush && !hurrying() ? outlineAddress(finding, frame) : null,
+    state.votes && !state.brush && !hurrying()
+      ? address(`frames/${frame}/votes`, { disease })
+      : null,
   ];
 }
 
@@ -65,7 +71,8 @@ function draw() {
   }
   if (votes !== drawn[1]) paintMasks($("votes"), votes?.value?.masks ?? [], size ?? [1, 1]);
   drawn = [outline, votes];
-  $("legend").textContent = legend(outline, votes).filter(Boolean).join("\n\n");
+  const text = legend(outline, votes).filter(Boolean).join("\n\n");
+  if ($("legend").textContent !== text) $("legend").textContent = text;
 }
 
 function legend(outline, votes) {
@@ -73,6 +80,7 @@ function legend(outline, votes) {
     const tool = state.brush.erasing ? "Eraser" : "Brush";
     return [`${tool}: a closed loop is filled`, "E: eraser\nWheel: size\nEsc: done"];
   }
+  if (hurrying()) return [`No outlines above ${FASTEST_OUTLINED} fps`];
   const regions = () =>
     `Tint: where 25, 50 and 75% of the ${votingDisease(current(), state.shown)} color models agree`;
   return [
@@ -83,5 +91,19 @@ function legend(outline, votes) {
 
 export function startOverlays() {
   masks = new Loader({ load: get, arrived: draw, keep: 100 });
-  watch(["frame", "shown", "size", "selected", "listed", "outline", "votes", "brush"], fetchMasks);
+  watch(
+    [
+      "frame",
+      "shown",
+      "size",
+      "selected",
+      "listed",
+      "outline",
+      "votes",
+      "brush",
+      "playing",
+      "speed",
+    ],
+    fetchMasks,
+  );
 }

@@ -14,7 +14,7 @@ const AHEAD = 8; // frames fetched before they are due
 const KEPT = 80; // decoded frames, of some 1.3 MB each
 
 const cells = NEIGHBORS.map((offset) => {
-  const canvas = element("canvas");
+  const canvas = element("canvas", { width: 1, height: 1 });
   const caption = offset ? `${offset < 0 ? "−" : "+"}${Math.abs(offset)}` : "0";
   const onclick = () => go(state.frame + offset);
   const button = element("button", { onclick, tabIndex: -1 }, canvas, element("span", {}, caption));
@@ -63,16 +63,14 @@ function drawNeighbor(cell) {
   const bitmap = pictures.get(frame)?.value;
   if (bitmap === cell.drawn) return;
   cell.drawn = bitmap;
-  const side =
-    (cell.canvas.width =
-    cell.canvas.height =
-      Math.round((innerHeight * devicePixelRatio) / 9));
+  const side = Math.round((innerHeight * devicePixelRatio) / 9);
+  if (cell.canvas.width !== side) cell.canvas.width = cell.canvas.height = side;
+  const pen = cell.canvas.getContext("2d");
+  pen.clearRect(0, 0, side, side);
   if (!bitmap) return;
   const scale = side / Math.max(bitmap.width, bitmap.height);
   const [width, height] = [bitmap.width * scale, bitmap.height * scale];
-  cell.canvas
-    .getContext("2d")
-    .drawImage(bitmap, (side - width) / 2, (side - height) / 2, width, height);
+  pen.drawImage(bitmap, (side - width) / 2, (side - height) / 2, width, height);
 }
 
 function describe(frame) {
