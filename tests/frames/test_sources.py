@@ -125,8 +125,8 @@ def test_frame_count_has_a_limit(name, kit, tmp_path, monkeypatch):
             PIL.Image.fromarray(image).save(path / f"{number}.bmp")
     else:
         kit.write_video(path, images)
-    with pytest.raises(limits.PastLimit, match="limit of 9 frames"), open_source(path) as source:
-        list(source.read())
+    with pytest.raises(limits.PastLimit, match="limit of 9 frames"):
+        open_source(path)
 
 
 def test_fingerprint_follows_the_content_and_not_the_place(kit, tmp_path):

@@ -1,3 +1,4 @@
+import io
 import random
 from concurrent.futures import ThreadPoolExecutor
 
@@ -7,6 +8,7 @@ import pytest
 
 from capsight.frames import player
 from capsight.frames.sources import open_source
+from capsight.frames.video import VideoSource
 
 
 @pytest.fixture(autouse=True)
@@ -135,3 +137,40 @@ def test_real_clip_equals_a_plain_decode(data, kit):
         assert np.array_equal(kit.pictures(source), expected)
         assert np.array_equal(source.fetch(200), expected[200])
         assert source.gaps == []
+
+
+def test_avi_whose_index_lists_thousands_of_skipped_frames_is_whole(kit, tmp_path):
+    images, times = [kit.numbered(number) for number in range(30)], list(range(0, 6000, 200))
+    with open_source(kit.write_video(tmp_path / "msmpeg4.avi", images, times=times)) as source:
+        assert list(map(kit.number_of, kit.pictures(source))) == list(range(30))
+        assert source.gaps == []
+
+
+def test_failing_disk_is_not_taken_for_the_videos_end(kit, tmp_path):
+    class Failing(io.FileIO):
+        def read(self, size=-1):
+            if failing and size > 9999 and self.tell() > 1_500_000:
+                raise OSError("the share is gone")
+            return super().read(size)
+
+    failing = False
+    path = kit.write_video(tmp_path / "raw.avi", [kit.numbered(number) for number in range(100)])
+    with VideoSource(path, lambda: Failing(path)) as source, pytest.raises(OSError, match="gone"):
+        for _ in source.read():
+            failing = True
+
+
+def test_mpeg4_frame_that_only_says_as_before_is_no_damage(kit, tmp_path):
+    recipe = kit.videos["mpeg4.mp4"]
+    plain = kit.write_video(tmp_path / "a.avi", [kit.numbered(n) for n in range(6)], recipe)
+    with av.open(str(plain)) as original, av.open(str(tmp_path / "b.avi"), "w") as edited:
+        stream = edited.add_stream_from_template(original.streams.video[0])
+        contents = [bytes(packet) for packet in original.demux() if packet.size]
+        contents.insert(3, b"\0\0\1\xb6\x51\xcf")  # a predicted picture that is "not coded"
+        for time, content in enumerate(contents):
+            packet = av.Packet(content)
+            packet.stream, packet.time_base = stream, original.streams.video[0].time_base
+            packet.pts, packet.dts, packet.is_keyframe = time, time, time == 0
+            edited.mux(packet)
+    with open_source(tmp_path / "b.avi") as source:
+        assert list(map(kit.number_of, kit.pictures(source))) == [0, 1, 2, 2, 3, 4, 5]

@@ -9,7 +9,7 @@ out whole, and one that is concealed or dropped spoils the rest of its group.
 """
 
 import math
-from collections import deque
+from collections import OrderedDict, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -38,7 +38,7 @@ class Group:
     key_time: int | None
     end: float = math.inf
     shown: int = 0
-    awaited: dict[int, Role] = field(default_factory=dict)  # in stored order
+    awaited: OrderedDict[int, Role] = field(default_factory=OrderedDict)  # in stored order
     # Each with the last packet on which it, or its place in the order, depends.
     held: deque[tuple[av.VideoFrame | None, int]] = field(default_factory=deque)
     spoiled_from: float = math.inf
@@ -88,14 +88,19 @@ class Decoder:
             self._next = number + 1
             return
         if not packet.is_discard:
-            group.awaited[number] = self._role(group, packet)
+            group.awaited[number] = self._role(group, number, packet)
             self._next = number + 1
         packet.pts, packet.dts = number, None  # The decoder hands the stamp on to the picture.
         self._decode(packet, number)
 
-    def _role(self, group: Group, packet: "av.Packet[Any]") -> Role:
-        if packet.pts is not None and group.key_time is not None and packet.pts < group.key_time:
-            return Role.LEADING
+    def _role(self, group: Group, number: int, packet: "av.Packet[Any]") -> Role:
+        if packet.pts is not None and number > group.start:
+            if group.key_time is not None and packet.pts < group.key_time:
+                return Role.LEADING
+            # AVI and MPG leave some key frames without a time, but never a B-frame.
+            unbroken = number == group.start + 1 or group.awaited.get(number - 1) is Role.LEADING
+            if group.key_time is None and packet.pts == packet.dts and unbroken:
+                return Role.LEADING
         if packet.size <= EMPTY_FRAME_BYTES and self._codec.name == "mpeg4":
             return Role.REPEAT
         return Role.PLAIN

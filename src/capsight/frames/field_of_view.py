@@ -31,8 +31,11 @@ def field_of_view(image: Image) -> View:
 
 def blank_outside(image: Image) -> Image:
     """A copy that is black outside the views, where vendors burn in names and dates."""
-    inside = np.any([view.mask() for view in find_views(image)], axis=0)
-    return image * inside[..., None]
+    blanked = np.zeros(image.shape, np.uint8)
+    for view in find_views(image):
+        for y, (left, right) in enumerate(view.spans.tolist()):
+            blanked[y, left:right] = image[y, left:right]
+    return blanked
 
 
 def read_only(image: Image) -> Image:

@@ -28,10 +28,11 @@ class FolderSource(Source):
     def fetch(self, index: int) -> Image:
         if not 0 <= index < len(self._names):
             raise IndexError(index)
+        name = self._names[index]
         try:
-            return read_image(self.path / self._names[index])
-        except InputError as error:
-            raise DamagedFrame(str(error)) from error
+            return read_image(self.path / name)
+        except InputError as error:  # The cause goes into reports, and a path may name a patient.
+            raise DamagedFrame(str(error).replace(str(self.path / name), name)) from error
 
 
 class ImageSource(Source):

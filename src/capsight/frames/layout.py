@@ -17,12 +17,13 @@ NO_BARS = -100
 WARMTH = 8  # how much more red than blue the gut has, at the least
 MINOR_PATCH = 0.1  # of the largest: a thumbnail or a logo
 
-Color = tuple[int, int, int]
+Level = int | np.int64
+Color = tuple[Level, Level, Level]
 Boxes = NDArray[np.float64]  # rows of left, top, right, bottom
 
 
 @compiled
-def brightness(image: Image, y: int, x: int, bars: Color) -> int:
+def brightness(image: Image, y: int, x: int, bars: Color) -> Level:
     """A pixel's strongest channel, or 0 if it has the color of the border or of the bars."""
     red, green, blue = np.int64(image[y, x, 0]), np.int64(image[y, x, 1]), np.int64(image[y, x, 2])
     level = max(red, green, blue)
@@ -33,7 +34,7 @@ def brightness(image: Image, y: int, x: int, bars: Color) -> int:
 
 @compiled
 def bar_color(image: Image) -> Color:
-    """The color of a gray, white or blue surround: one that two corners of the frame share."""
+    """The color of a gray, white, beige or blue surround: one that two corners share."""
     bottom, right = image.shape[0] - 1, image.shape[1] - 1
     for first in range(3):
         y, x = first // 2 * bottom, first % 2 * right
@@ -42,7 +43,8 @@ def bar_color(image: Image) -> Color:
             np.int64(image[y, x, 1]),
             np.int64(image[y, x, 2]),
         )
-        if max(red, green, blue) > BORDER_LEVEL and red - blue < WARMTH:
+        beige = blue > 180 and red - blue < 40
+        if max(red, green, blue) > BORDER_LEVEL and (red - blue < WARMTH or beige):
             for second in range(first + 1, 4):
                 y, x = second // 2 * bottom, second % 2 * right
                 if brightness(image, y, x, (red, green, blue)) == 0 and image[y, x, 2] > blue // 2:
@@ -138,13 +140,15 @@ def head_boxes(solid: NDArray[np.int32], height: int, width: int) -> Boxes:
     long, short = max(x1 - x0, y1 - y0), min(x1 - x0, y1 - y0)
     middle = (x0 + x1) // 2 if wide else (y0 + y1) // 2
     heads = min(count, 1)
-    if count and long >= 1.7 * short:
+    # Bright patches of one dark picture can look like two, but they fit in the screen's width.
+    if count and long >= 1.7 * short and long > min(rows, columns):
         if wide:
             waist = extent(solid, middle - 1, zero, middle + 1, rows)[4] / 2
         else:
             waist = extent(solid, zero, middle - 1, columns, middle + 1)[4] / 2
         twin_screen = (columns / rows if wide else rows / columns) >= 1.9 and long >= 1.9 * short
-        if waist < 0.85 * (short - 2) or twin_screen:
+        # A single picture stretched to 16:9 may have a dark waist too, but no gap.
+        if waist < (0.85 if long >= 1.9 * short else 0.15) * (short - 2) or twin_screen:
             heads = 2
     boxes = np.empty((heads, 8))
     for head in range(heads):

@@ -1,6 +1,7 @@
 """The files of a folder of frames, in the order in which a person would number them."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -32,7 +33,7 @@ def list_files(folder: Path) -> list[str]:
 
 def in_natural_order(names: Iterable[str]) -> list[str]:
     """2 before 10, whatever the case or suffix. Ties fall alike on every system."""
-    return sorted(names, key=lambda name: (_natural(name.rpartition(".")[0] or name), name))
+    return sorted(names, key=lambda name: (_natural(re.sub(r"\.[A-Za-z]+$", "", name)), name))
 
 
 def _walk(folder: Path, prefix: str, visited: set[Path]) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """A video's compressed frames, numbered in the order in which they are stored."""
 
+import os
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
@@ -23,6 +24,7 @@ DECODING = {"max_pixels": str(MAX_PIXELS * 5 // 4)}
 SEEKS_BY_BYTE = ("mpeg", "mpegts", "mpegvideo", "m4v", "h264", "hevc")
 BUFFER = 256 << 10
 TAIL_BYTES, TAIL_BYTES_A_FRAME = 16 << 10, 64  # room for an index and tags after the last frame
+TAIL_S = 0.5  # by which the last packet may fall short of the duration
 
 Opener = Callable[[], BinaryIO]
 # A packet's number, which counts the frames stored before it. None stands for lost packets.
@@ -152,7 +154,7 @@ class PacketReader:
             self.ended_early = True
 
     def _numbered(self, packets: Iterator["av.Packet[Any]"], number: int) -> Iterator[Numbered]:
-        video, last, last_size = self.stream.index, None, 0
+        video, packet, last, last_size, end = self.stream.index, None, None, 0, 0
         for packet in packets:
             here = packet.pos
             if here is not None:
@@ -162,6 +164,7 @@ class PacketReader:
                     yield number, None
                     number += 1
                 last, last_size = here, packet.size + (last_size if here == last else 0)
+                end = max(end, here + last_size)
             if packet.stream_index == video:
                 check_frame_count(self.path, number + 1)
                 if self._guesses_keys and not may_be_key(self.stream.codec_context, packet):
@@ -169,7 +172,16 @@ class PacketReader:
                 yield number, packet
                 number += not packet.is_discard  # trimmed off by an editor, but still referred to
         self.ended_early |= containers.is_cut_short(self._file, self.demuxer)
-        if self.demuxer == "mov":
-            return  # Its table may follow the frames, and leaves none of them unaccounted for.
-        unread = self._file.seek(0, 2) - (last or 0) - last_size
-        self.ended_early |= unread > TAIL_BYTES + TAIL_BYTES_A_FRAME * number + last_size
+        unread = self._file.seek(0, os.SEEK_END) - end
+        if unread > TAIL_BYTES + TAIL_BYTES_A_FRAME * max(number, self.stream.frames) + last_size:
+            self.ended_early |= packet is None or not self._is_at_the_end(packet)
+
+    def _is_at_the_end(self, packet: "av.Packet[Any]") -> bool:
+        """Whether the bytes left after a last packet are no frames, as far as the header says."""
+        if self.demuxer == "mov":  # Its table leaves no frame unaccounted for.
+            return True
+        stamp = packet.pts if packet.dts is None else packet.dts
+        if self.demuxer in SEEKS_BY_BYTE or stamp is None or not self._container.duration:
+            return False
+        reached_s = float((stamp + (packet.duration or 0)) * packet.time_base)
+        return reached_s >= self._container.duration / av.time_base - TAIL_S

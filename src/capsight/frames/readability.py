@@ -12,12 +12,15 @@ from capsight.frames.view import Image, View
 GRID = 24  # samples across the view, and down it
 BLACK_LEVEL = 20  # limited-range video puts black at 16
 GLARE_LEVEL = 225  # in the weakest channel
+CLIPPED_LEVEL = 250  # in red and green: overexposed gut turns yellow before it turns white
 
 
 class Survey(NamedTuple):
     """What a grid of samples shows. The shares after `exposed` are of the exposed samples."""
 
+    glare: float  # share that is washed out
     exposed: float  # share that is neither black nor glare
+    bright: float  # share that is far from black
     colored: float  # share that is not gray
     alien: float  # share in a blue or green that the gut never has
     flat: float  # share that equals the next sample across or down, as in drawn graphics
@@ -43,9 +46,11 @@ def wall_color(image: Image, view: View) -> tuple[int, int, int]:
 
 
 def _shows_gut(seen: Survey) -> bool:
-    if seen.exposed < 0.03 or seen.colored < 0.15 or seen.alien > 0.5:
+    if seen.exposed < 0.03 or seen.glare > 0.75 or seen.colored < 0.5 or seen.alien > 0.5:
         return False
-    if seen.rimmed and seen.bloody > 0.5:
+    if not seen.rimmed and seen.exposed < 0.35 and seen.bright > 0.35:
+        return False  # Large letters. The gut fades into the dark.
+    if seen.bloody > 0.5 and (seen.rimmed or seen.flat < 0.3):
         return True  # Blood that covers the lens is as featureless as a title card.
     return seen.flat < (0.97 if seen.rimmed else 0.7) and seen.grain < 0.9
 
@@ -80,7 +85,7 @@ def _ramp(value: float, zero: float, one: float) -> float:
 
 @compiled
 def _survey(samples: NDArray[np.int32], spans: NDArray[np.int32]) -> tuple[float, ...]:
-    inside = exposed = colored = alien = flat = bloody = close = far = pairs = 0
+    inside = glare = exposed = bright = colored = alien = flat = bloody = close = far = pairs = 0
     clear = 0.0
     for row in range(GRID):
         for column in range(GRID):
@@ -91,9 +96,12 @@ def _survey(samples: NDArray[np.int32], spans: NDArray[np.int32]) -> tuple[float
             inside += 1
             high, low = max(red, green, blue), min(red, green, blue)
             blood = red > 2 * max(green, blue) + 6
-            if (high <= BLACK_LEVEL and not blood) or low >= GLARE_LEVEL:
+            washed_out = low >= GLARE_LEVEL or min(red, green) >= CLIPPED_LEVEL
+            glare += washed_out
+            if (high <= BLACK_LEVEL and not blood) or washed_out:
                 continue
             exposed += 1
+            bright += high > 110
             colored += high - low > 4 + high // 32
             alien += max(green, blue) > 1.3 * red + 10
             bloody += blood
@@ -115,7 +123,9 @@ def _survey(samples: NDArray[np.int32], spans: NDArray[np.int32]) -> tuple[float
             clear += lit * (1 - debris) * (1 - froth)
     some = max(exposed, 1)
     return (
+        glare / max(inside, 1),
         exposed / max(inside, 1),
+        bright / some,
         colored / some,
         alien / some,
         flat / some,

@@ -73,6 +73,15 @@ def fit_box(image: Image, bars: Color, box: NDArray[np.float64]) -> None:
         if from_center > reach:
             reach = from_center
     half_screen = min(box[6] - box[4], box[7] - box[5]) / 2
+    # Where three sides make a centered square inside the screen, a nearer fourth is a shadow's.
+    on_square, odd = 0, 0
+    for side in range(4):
+        if abs(found[side] - (box[4 + side % 2] + box[6 + side % 2]) / 2) > 0.99 * reach:
+            on_square += 1
+        else:
+            odd = side
+    if on_square == 3 and reach < 0.97 * half_screen:
+        found[odd] = np.nan
     reach = min(reach, half_screen) if reach > 0.7 * half_screen else half_screen
     for side in range(4):
         axis, outward = side % 2, side // 2 * 2.0 - 1

@@ -10,10 +10,10 @@ import av
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
+from capsight.frames import limits
 from capsight.frames.cursor import Cursor
 from capsight.frames.fingerprint import fingerprint
 from capsight.frames.keys import KeyIndex
-from capsight.frames.limits import check_frame_size
 from capsight.frames.packets import Opener, PacketReader
 from capsight.frames.player import Player
 from capsight.frames.source import DamagedFrame, Frame, Gap, Source
@@ -27,12 +27,14 @@ class VideoSource(Source):
 
     def __init__(self, path: Path, opener: Opener | None = None) -> None:
         """`opener` gives the video's bytes where they are only a part of the file."""
-        self._opener: Opener = opener or partial(path.open, "rb")
+        self._opener: Opener = opener or (lambda: path.open("rb"))
         self._keys = KeyIndex(path, self._opener)
         self._player = Player(path, self._opener, self._keys)
         self._converting = threading.Lock()
         self.count_read = 0  # by the last read that reached the end
         super().__init__(path, self._keys.reader.estimated_count)
+        if (self.estimated_count or 0) > limits.MAX_FRAMES:  # Counting refuses it if that is true.
+            self.estimated_count = self.count_frames()[0]
 
     def fingerprint(self) -> str:
         return fingerprint([self.path])
@@ -64,7 +66,7 @@ class VideoSource(Source):
     def _as_image(self, picture: av.VideoFrame | None) -> Image:
         if picture is None:
             raise DamagedFrame(f"{self.path.name}: the video is damaged here.")
-        check_frame_size(self.path, picture.width, picture.height)
+        limits.check_frame_size(self.path, picture.width, picture.height)
         return as_rgb(picture)
 
     def close(self) -> None:

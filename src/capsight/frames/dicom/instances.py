@@ -96,14 +96,16 @@ class Broken:
 
     header, count, whole = None, 1, True
 
-    def __init__(self, name: str, cause: str) -> None:
-        self.name, self._cause = name, cause
+    def __init__(self, name: str) -> None:
+        self.name = name
 
     def loads(self, start: int) -> Loads:
         return (partial(self.fetch, frame) for frame in range(start, 1))
 
     def fetch(self, frame: int) -> Image:
-        raise IndexError(frame) if frame else DamagedFrame(self._cause)
+        if frame:
+            raise IndexError(frame)
+        raise DamagedFrame(f"{self.name}: the file is truncated or damaged.")
 
     def close(self) -> None:
         """No file stays open."""

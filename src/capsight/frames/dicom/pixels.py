@@ -14,6 +14,8 @@ from capsight.frames.dicom.header import JPEG, JPEG_2000, JPEG_LS, NATIVE, Heade
 from capsight.frames.jpeg import decode_jpeg
 from capsight.frames.view import Image
 
+ONE_FRAME = {"number_of_frames": 1, "pixel_representation": 0, "pixel_keyword": "PixelData"}
+
 
 def decode_frame(header: Header, content: bytes) -> Image:
     """Raises whatever a decoder makes of damaged bytes."""
@@ -64,15 +66,10 @@ def _from_pydicom(header: Header, content: bytes) -> NDArray[Any]:
     if header.syntax in JPEG_LS:
         height, width = struct.unpack_from(">HH", content, content.index(b"\xff\xf7") + 5)
         _check_size(header, width, height)
-    return get_decoder(header.syntax).as_array(
-        content if header.syntax in NATIVE else encapsulate([content]),
-        index=0,
-        raw=True,
-        number_of_frames=1,
-        pixel_representation=0,
-        pixel_keyword="PixelData",
-        **vars(header.pixels),
-    )[0]
+    if header.syntax not in NATIVE:
+        content = encapsulate([content])
+    options = vars(header.pixels) | ONE_FRAME
+    return get_decoder(header.syntax).as_array(content, index=0, raw=True, **options)[0]
 
 
 def _from_ybr(samples: NDArray[np.uint8]) -> Image:

@@ -7,6 +7,7 @@ from pathlib import Path
 from capsight.errors import InputError
 from capsight.frames.dicom.header import VIDEO, Header, NoFrames, read_header
 from capsight.frames.dicom.instances import Broken, Instance, Movie, Stills
+from capsight.frames.limits import PastLimit
 from capsight.frames.source import DamagedFrame
 
 
@@ -17,14 +18,14 @@ def open_instance(folder: Path, name: str, header: Header) -> Stills | Movie:
 def instances_in(folder: Path, names: list[str]) -> list[Instance]:
     """By series, then instance number, then name. Every count but the last is exact."""
     headers: dict[str, Header] = {}
-    faults: dict[str, str] = {}
+    faults: set[str] = set()
     for name in names:
         try:
             headers[name] = read_header(folder / name)
         except NoFrames:
             continue
-        except DamagedFrame as error:
-            faults[name] = str(error)
+        except DamagedFrame:
+            faults.add(name)
     _refuse_mixture(folder, list(headers.values()))
     # A file that cannot be read is a lost frame if it is named like a frame, and else a stray.
     patterns = {_pattern(name) for name in headers}
@@ -34,12 +35,14 @@ def instances_in(folder: Path, names: list[str]) -> list[Instance]:
         if instances:
             instances += _closing(instances[-1])
         if name in lost:
-            instances.append(Broken(name, faults[name]))
+            instances.append(Broken(name))
             continue
         try:
             instances.append(open_instance(folder, name, headers[name]))
-        except InputError as error:
-            instances.append(Broken(name, str(error)))
+        except PastLimit:
+            raise
+        except InputError:
+            instances.append(Broken(name))
     if instances and not instances[-1].count:
         instances += _closing(instances[-1])
     return instances
@@ -53,7 +56,7 @@ def _closing(instance: Instance) -> list[Broken]:
         return []
     if isinstance(instance, Stills) and instance.count >= instance.header.declared_count:
         return []
-    return [Broken(instance.name, f"{instance.name}: the file is truncated or damaged.")]
+    return [Broken(instance.name)]
 
 
 def _pattern(name: str) -> str:
