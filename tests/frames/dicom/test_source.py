@@ -4,6 +4,7 @@ import numpy as np
 import pydicom
 import pytest
 from pydicom import uid
+from pydicom.data import get_testdata_file
 
 from capsight.errors import InputError
 from capsight.frames.sources import open_source
@@ -150,3 +151,27 @@ def test_large_file_is_streamed(kit, tmp_path):
     tracemalloc.stop()
     assert (shown, source.gaps) == ([999], [])
     assert peak < path.stat().st_size / 10
+
+
+@pytest.mark.filterwarnings("ignore:Expected explicit VR")
+@pytest.mark.parametrize(
+    "name",
+    [
+        "SC_jpeg_no_color_transform.dcm",
+        "SC_rgb_dcmtk_+eb+cr.dcm",
+        "SC_rgb_dcmtk_+eb+cy+s2.dcm",
+        "SC_rgb_jpeg.dcm",
+        "SC_rgb_rle_2frame.dcm",
+        "SC_rgb_small_odd.dcm",
+        "SC_ybr_full_422_uncompressed.dcm",
+        "examples_jpeg2k.dcm",
+        "examples_ybr_color.dcm",
+    ],
+)
+def test_other_programs_files_give_the_pixels_that_pydicom_does(name, kit):
+    path = get_testdata_file(name, download=False)
+    expected = pydicom.dcmread(path).pixel_array
+    with open_source(path) as source:
+        found = np.array(kit.pictures(source), int)
+        assert source.gaps == []
+    assert np.abs(found.reshape(expected.shape) - expected).max() <= 1

@@ -20,6 +20,7 @@ from capsight.frames.limits import check_frame_count, check_frame_size
 from capsight.frames.source import DamagedFrame
 
 PIXEL_DATA = b"\xe0\x7f\x10\0"
+EXPLICIT_TYPES = (b"OB\0\0", b"OW\0\0", b"UN\0\0")
 NATIVE = (uid.ImplicitVRLittleEndian, uid.ExplicitVRLittleEndian)
 JPEG = (uid.JPEGBaseline8Bit, uid.JPEGExtended12Bit)
 JPEG_2000 = (uid.JPEG2000Lossless, uid.JPEG2000)
@@ -104,8 +105,8 @@ def _read(path: Path, file: BinaryIO) -> Header:
     pixels = _pixel_format(path, dataset, syntax)
     if file.read(4) != PIXEL_DATA:
         raise EOFError
-    if not syntax.is_implicit_VR:
-        file.seek(4, os.SEEK_CUR)
+    if file.read(4) not in EXPLICIT_TYPES:  # Some files are implicit, and say that they are not.
+        file.seek(-4, os.SEEK_CUR)
     (length,) = struct.unpack("<I", file.read(4))
     count = int(dataset.get("NumberOfFrames") or 1)
     check_frame_count(path, count)
