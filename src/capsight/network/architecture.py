@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils import fuse_conv_bn_eval
 
+from capsight.errors import InputError
 from capsight.network.recipe import Recipe
 from capsight.network.square import circle
 
@@ -20,26 +21,26 @@ class LesionNetwork(nn.Module):
 
     def __init__(self, diseases: int, recipe: Recipe) -> None:
         super().__init__()
-        backbone = timm.create_model(recipe.backbone, pretrained=recipe.pretrained)
-        fine, middle, coarse = recipe.stages
+        try:
+            backbone = timm.create_model(recipe.backbone, pretrained=recipe.pretrained)
+        except OSError as error:
+            raise InputError(
+                f"The pretrained weights timm/{recipe.backbone} could not be fetched from Hugging "
+                "Face. Connect once, or copy another machine's Hugging Face cache (HF_HOME)."
+            ) from error
+        fine, coarse = recipe.stages
         # The first layers cost the most and have the least to learn, so they stay as they are.
         self.early = nn.Sequential(backbone.conv_stem, backbone.bn1, *backbone.blocks[:fine])
         _fold_norms(self.early.eval())
         self.early.requires_grad_(False)
-        self.middle, self.late = backbone.blocks[fine:middle], backbone.blocks[middle:coarse]
+        self.late = backbone.blocks[fine:coarse]
         with torch.no_grad():
             at_8 = self.early(torch.zeros(1, 3, 64, 64))
-            at_16 = self.middle.eval()(at_8)
-            at_32 = self.late.eval()(at_16)
+            at_16 = self.late.eval()(at_8)
         # ImageNet teaches a network to discount color, which here is half the evidence.
         self.color = nn.Sequential(_layer(3, 16), _layer(16, 16, 2))
-        self.context = nn.Conv2d(at_32.shape[1], DEPTH, 1, bias=False)
-        self.local = nn.Conv2d(at_16.shape[1] + 16, DEPTH, 1, bias=False)
-        self.mix = nn.Sequential(nn.BatchNorm2d(DEPTH), nn.ReLU())
+        self.mix = _layer(at_16.shape[1] + 16, DEPTH)
         self.coarse_maps = nn.Conv2d(DEPTH, diseases, 1)
-        self.doubt = recipe.doubt
-        self.evidence = nn.Conv2d(DEPTH, diseases, 1)
-        nn.init.constant_(self.evidence.bias, -3)
         self.detail = nn.Sequential(
             _layer(at_8.shape[1] + 16 + diseases, 24), nn.Conv2d(24, diseases, 1)
         )
@@ -61,15 +62,13 @@ class LesionNetwork(nn.Module):
         else:
             at_8 = self.early(scaled)
         color = self.color(functional.conv2d(torch.log(small / 100 + 0.08), self.opponents))
-        at_16 = self.middle(at_8)
-        local = self.local(torch.cat([at_16, functional.avg_pool2d(color, 2)], dim=1))
-        features = self.mix(local + _enlarged(self.context(self.late(at_16)), local))
+        at_16 = self.late(at_8)
+        features = self.mix(torch.cat([at_16, functional.avg_pool2d(color, 2)], dim=1))
         coarse = self.coarse_maps(features)
-        maps = _enlarged(coarse, at_8)
+        maps = functional.interpolate(coarse, scale_factor=2, mode="bilinear")
         maps = maps + self.detail(torch.cat([at_8, color, maps], dim=1))
-        coarse = self.evidence(features) if self.doubt else coarse
         logits = coarse.flatten(2).topk(TOP_CELLS).values.mean(dim=2)
-        return logits, maps, features, coarse
+        return logits, maps, features
 
 
 def _fold_norms(module: nn.Module) -> None:
@@ -85,7 +84,3 @@ def _fold_norms(module: nn.Module) -> None:
 def _layer(inputs: int, outputs: int, stride: int = 1) -> nn.Module:
     convolution = nn.Conv2d(inputs, outputs, stride, stride, bias=False)
     return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU())
-
-
-def _enlarged(grid: Tensor, like: Tensor) -> Tensor:
-    return functional.interpolate(grid, like.shape[2:], mode="bilinear")

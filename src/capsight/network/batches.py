@@ -7,7 +7,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from capsight.frames.view import Image
-from capsight.network.camera import Planes, border, photographed, posed, restyled
+from capsight.network.camera import Planes, border, photographed, posed
 from capsight.network.decision import BLEEDING
 from capsight.network.films import add_film
 from capsight.network.frame_set import FrameSet
@@ -17,8 +17,7 @@ from capsight.network.recipe import Recipe
 STRIDE = 8  # pixels to a cell of a lesion map
 NORMAL_WEIGHT = 1.4  # more normal frames are drawn, since some become hosts of lesions
 # A frame has one label but may show more: an ulcer can bleed, and has edema around it.
-OTHER_DISEASES = 0.25
-BLOOD_GREEN = 0.5  # green over red: mucosa lies above this, and most blood below
+OTHER_DISEASES = 0.35
 
 
 @dataclass
@@ -27,7 +26,6 @@ class Lesson:
 
     picture: Image
     maps: NDArray[np.float32]  # (diseases, cells, cells)
-    trust: NDArray[np.float32]  # (diseases, cells, cells): in the map, as evidence for a verdict
     map_weights: NDArray[np.float32]  # (diseases,)
     present: NDArray[np.float32]  # (diseases,)
     weights: NDArray[np.float32]  # (diseases,)
@@ -38,13 +36,13 @@ class Lessons:
 
     def __init__(self, frames: FrameSet, emphasis: NDArray[np.float64], recipe: Recipe) -> None:
         self.frames, self.recipe = frames, recipe
-        chances = _chances(frames, emphasis, recipe.variety)
+        chances = _chances(frames, emphasis)
         self._any = np.cumsum(chances)
         self._normal = np.cumsum(chances * (frames.labels < 0))
         self._bleeding = frames.diseases.index(BLEEDING) if BLEEDING in frames.diseases else None
         # Tumors are mostly outlined in colonoscopy, which has no normal capsule frames beside it.
         self._foreign = frames.masked & (frames.labels != self._bleeding)
-        self._donors = np.cumsum(chances * frames.masked * np.where(self._foreign, 3, 1))
+        self._donors = np.cumsum(chances * frames.masked * np.where(self._foreign, 2, 1))
 
     def draw(self, size: int, random: Generator) -> Lesson:
         frames, recipe = self.frames, self.recipe
@@ -53,10 +51,6 @@ class Lessons:
         planes = self._posed(index, size, random)
         inside = (planes[0] > 0) & border(size, recipe.round_borders, random)
         lesions = {label: planes[3] / 255} if frames.masked[index] else {}
-        if (label < 0 or lesions) and random.random() < recipe.other_makers * (
-            1 if label < 0 else 0.4
-        ):
-            restyled(planes, random)
         if label < 0 and self._donors[-1] and random.random() < recipe.pastes:
             lesions = self._paste(planes, random)
         elif recipe.pastes and self._foreign[index] and random.random() < 0.8:
@@ -80,10 +74,6 @@ class Lessons:
         if decoy := random.random() < 0.3:  # Normal tissue in a lesion's shape: seams mean nothing.
             donor[:3] = self._posed(_pick(self._normal, random), size, random)[:3]
         hue = random.uniform(0, 0.2) if label == self._bleeding else random.uniform(0.6, 1)
-        if self.recipe.doubt and label == self._bleeding and not decoy:
-            red, green = (donor[:2, ::4, ::4] * donor[3, ::4, ::4]).sum(axis=(1, 2))
-            if green >= BLOOD_GREEN * red:  # Out of its frame, this would be just a shadow.
-                return {}
         lesion = paste(host, donor, random.uniform(0, 1) if decoy else hue)
         return {} if decoy else {label: lesion}
 
@@ -101,15 +91,10 @@ class Lessons:
             maps[disease] = lesion[1::2, 1::2].reshape(cells, 4, cells, 4).mean(axis=(1, 3))
             shown = maps[disease].max() > 0.6
             present[disease], weights[disease], map_weights[disease] = shown, shown, 1
-        trust = np.ones_like(maps) * map_weights[:, None, None]
-        if label == self._bleeding and label in lesions:
-            # Outlines of bleeding are coarse, and leave out blood that is mixed into the fluid.
-            red, green = picture[4::STRIDE, 4::STRIDE, :2].transpose(2, 0, 1)
-            trust[label] = np.maximum(maps[label], green >= BLOOD_GREEN * red)
-        return Lesson(picture, maps, trust, map_weights, present, weights)
+        return Lesson(picture, maps, map_weights, present, weights)
 
 
-def _chances(frames: FrameSet, emphasis: NDArray[np.float64], variety: bool) -> NDArray[np.float64]:
+def _chances(frames: FrameSet, emphasis: NDArray[np.float64]) -> NDArray[np.float64]:
     """Neighboring frames are near copies, so n alike count as the square root of n.
 
     A label's share comes from its groups. Within it, frames of unusual color are drawn more.
@@ -121,12 +106,14 @@ def _chances(frames: FrameSet, emphasis: NDArray[np.float64], variety: bool) -> 
 
     labels = frames.labels + 1
     by_group = shares(frames.groups, labels) * np.where(labels == 0, NORMAL_WEIGHT, 1)
-    if not variety:
-        return by_group
     red, green, blue = np.log(frames.pixels[:, 48:-48:16, 48:-48:16, :3].mean(axis=(1, 2)) + 4).T
     color = np.rint([red / 0.3, (red - green) / 0.1, (red - blue) / 0.25]).astype(np.intp)
     by_color = shares(frames.groups, labels, *color)
-    return by_color * np.bincount(labels, by_group)[labels] / np.bincount(labels, by_color)[labels]
+    return (
+        by_color
+        * np.bincount(labels, by_group)[labels]
+        / (np.bincount(labels, by_color)[labels] + 1e-9)
+    )
 
 
 def _pick(cumulative: NDArray[np.float64], random: Generator) -> int:

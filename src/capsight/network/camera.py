@@ -7,7 +7,6 @@ import numpy as np
 import PIL.Image
 from numpy.random import Generator
 from numpy.typing import NDArray
-from scipy import ndimage
 
 from capsight.compiled import compiled
 from capsight.frames.view import Image, Mask
@@ -45,23 +44,6 @@ def _border(size: int, kind: int) -> Mask:
     rise = np.abs(np.arange(size) + 0.5 - size / 2) / size
     corner_cut = (0.3, 0.24, 0.18, 0, 0, 0, 0)[kind - 1]
     return (rise[:, None] + rise < 1 - corner_cut) & (np.maximum(rise[:, None], rise) < 0.5 - RIM)
-
-
-def restyled(planes: Planes, random: Generator) -> None:
-    """Other makers' pictures are flatter, softer, pinker or yellower, and redder in the shadows."""
-    red = planes[0] + 1
-    level = max(float(red[len(red) // 4 : -len(red) // 4 : 4, ::4].mean()), 30)
-    light = np.log(red / level).clip(-1.5, 1)
-    flatten, shadows = random.uniform(-0.2, 0.6), random.uniform(0, 0.3)
-    gains = random.uniform(0, 0.35) + np.array(
-        [0, random.normal(-0.03, 0.05), random.normal(0.05, 0.2)]
-    )
-    for plane, gain, slope in zip(
-        planes, gains, (0, shadows, shadows * random.uniform(0, 1.5)), strict=False
-    ):
-        plane *= np.exp(np.float32(gain) + np.float32(slope - flatten) * light)
-    if width := int(random.choice([0, 3, 3, 5])):
-        planes[:3] = ndimage.uniform_filter(planes[:3], (1, width, width))
 
 
 def photographed(planes: Planes, jitter: float, random: Generator) -> Image:

@@ -1,12 +1,17 @@
 """What color alone says of each disease: a logistic regression on the M-LDA features."""
 
+from dataclasses import replace
+
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
 
 from capsight.mlda.kernel import Kernel
 from capsight.network.batches import Lessons
 from capsight.network.decision import Floats
 from capsight.network.detector import color_features
+from capsight.network.frame_set import FrameSet
+from capsight.network.recipe import Recipe
 from capsight.progress import Progress
 
 MOST_LESSONS = 4000
@@ -15,15 +20,22 @@ STRENGTH = 0.02  # scikit-learn's C: small, since color that fits closely has le
 
 
 def fit_color_model(
-    lessons: Lessons, kernel: Kernel | None, seed: int, progress: Progress
+    frames: FrameSet,
+    used: NDArray[np.bool_],
+    recipe: Recipe,
+    kernel: Kernel | None,
+    seed: int,
+    progress: Progress,
 ) -> tuple[Floats, Floats]:
-    """Weights (diseases, features) and biases, from the same augmented frames as the network."""
-    diseases = len(lessons.frames.diseases)
+    """Weights (diseases, features) and biases, from some of the frames."""
+    diseases = len(frames.diseases)
     weights, biases = np.zeros((diseases, kernel.size if kernel else 0)), np.zeros(diseases)
     if kernel is None:
         return weights, biases
+    # Color is all that this model has, so it is disturbed less than for the network.
+    lessons = Lessons(frames, 1.0 * used, replace(recipe, pastes=0, jitter=recipe.jitter / 2))
     random = np.random.default_rng(seed)
-    count = min(MOST_LESSONS, lessons.recipe.steps * lessons.recipe.batch)
+    count = min(MOST_LESSONS, recipe.steps * recipe.batch)
     rows = []
     for done in range(count):
         lesson = lessons.draw(SIDE, random)
@@ -33,10 +45,10 @@ def fit_color_model(
     mean, spread = features.mean(axis=0), features.std(axis=0) + 1e-3
     scaled = ((features - mean) / spread).astype(np.float32)
     for disease in range(diseases):
-        used = known[:, disease] > 0
-        if len(np.unique(present[used, disease])) == 2:
+        told = known[:, disease] > 0
+        if len(np.unique(present[told, disease])) == 2:
             model = LogisticRegression(C=STRENGTH, tol=1e-3, max_iter=1000)
-            model.fit(scaled[used], present[used, disease])
+            model.fit(scaled[told], present[told, disease])
             weights[disease] = model.coef_[0] / spread
             biases[disease] = model.intercept_[0] - weights[disease] @ mean
     return weights, biases

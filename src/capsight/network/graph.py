@@ -66,9 +66,7 @@ class Graph:
     def run(self, picture: Image) -> tuple[Floats, Floats, Floats]:
         """Logits (diseases,), logit maps (diseases, h, w) and features (depth, h / 2, w / 2)."""
         planes = picture.transpose(2, 0, 1)[None].astype(np.float32, order="C")
-        logits, maps, features = self._session.run(
-            ["logits", "maps", "features"], {"square": planes}
-        )
+        logits, maps, features = self._session.run(None, {"square": planes})
         return logits[0], maps[0], features[0]
 
 

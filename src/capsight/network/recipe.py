@@ -6,25 +6,22 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Recipe:
     backbone: str = "mobilenetv3_large_100.ra_in1k"
-    # The backbone's stages that end at strides 8, 16 and 32.
-    stages: tuple[int, int, int] = (3, 5, 5)
+    # Its stages are frozen up to the first count (stride 8), and cut off after the second (16).
+    stages: tuple[int, int] = (3, 5)
     pretrained: bool = True
     # Squares grow as training goes on, since small ones are cheap: (share of the steps, side).
     sizes: tuple[tuple[float, int], ...] = ((0.4, 128), (0.65, 160), (1.0, 192))
-    steps: int = 4000
+    steps: int = 3600
     batch: int = 16
-    learning_rate: float = 1e-3
+    learning_rate: float = 1.2e-3
     averaging: float = 0.08  # the weights' moving average looks back this share of the steps
     held_out: float = 0.2  # the share of groups kept back for calibration...
     calibrate_at: float = 0.75  # ...until this share of the steps is done
-    pastes: float = 0.2  # the share of normal frames that get a real lesion, or a decoy
-    films: float = 0.3  # the share of frames seen through a film of blood or bile
+    pastes: float = 0.15  # the share of normal frames that get a real lesion, or a decoy
+    films: float = 0.25  # the share of frames seen through a film of blood or bile
     round_borders: float = 0.3  # the share of frames cut down to a circle
-    variety: bool = False
-    doubt: bool = False
-    other_makers: float = 0.3  # the share of frames restyled as another maker's
-    jitter: float = 1.0  # scales the differences between simulated cameras
-    map_loss: float = 1.0
+    jitter: float = 0.6  # scales the differences between simulated cameras
+    map_loss: float = 0.5  # more gives better outlines, and worse verdicts on lesions with none
 
     @property
     def size(self) -> int:

@@ -67,15 +67,15 @@ def train_detector(
         lessons = Lessons(frames, 1.0 * ~held, recipe)
         tuning.run(lessons, round(recipe.calibrate_at * recipe.steps), progress)
         logits, features = _measure(frames, held, Graph(tuning.milestone()), kernel, progress)
-        weights, biases = fit_color_model(lessons, kernel, seed, progress)
+        weights, biases = fit_color_model(frames, ~held, recipe, kernel, seed, progress)
         colors = features @ weights.T + biases
         labels, groups = frames.labels[held], frames.groups[held]
         slope, color, bias = calibrate(logits, colors, labels, groups, frames.diseases)
         scores = chances(slope * logits + color * colors + bias, frames.diseases)
 
         tuning.run(Lessons(frames, np.where(held, CATCH_UP, 1), recipe), recipe.steps, progress)
-        everything = Lessons(frames, np.ones(len(held)), recipe)
-        weights, biases = fit_color_model(everything, kernel, seed, progress)
+        everything = np.ones_like(held)
+        weights, biases = fit_color_model(frames, everything, recipe, kernel, seed, progress)
     decision = Decision(slope, color[:, None] * weights, bias + color * biases)
     joined = np.round([slope, color, bias], 2).T.tolist()
     chosen_settings = {

@@ -59,7 +59,7 @@ class Tuning:
             if self.step % AVERAGE_EVERY == 0:
                 self.average.update_parameters(self.network)
             self.step += 1
-            if time.monotonic() - saved_at > CHECKPOINT_SECONDS:
+            if self.step == until or time.monotonic() - saved_at > CHECKPOINT_SECONDS:
                 self._save()
                 saved_at = time.monotonic()
             progress("Training the network", self.step, recipe.steps)
@@ -82,7 +82,7 @@ class Tuning:
                 network,
                 (example,),
                 input_names=["square"],
-                output_names=["logits", "maps", "features", "evidence"],
+                output_names=["logits", "maps", "features"],
                 opset_version=18,
                 verbose=False,
             )
@@ -101,11 +101,11 @@ class Tuning:
         return model.SerializeToString()
 
     def _loss(self, batch: list[Lesson]) -> Tensor:
-        pictures, targets, trust, map_weights, present, weights = (
+        pictures, targets, map_weights, present, weights = (
             torch.from_numpy(np.stack(column)).to(self.device)
             for column in zip(*(vars(lesson).values() for lesson in batch), strict=True)
         )
-        logits, maps, _, evidence = self.network(pictures.permute(0, 3, 1, 2).float())
+        logits, maps, _ = self.network(pictures.permute(0, 3, 1, 2).float())
         smooth = present * (1 - SMOOTHING) + SMOOTHING / present.shape[1] * (1 - present)
         each = cross_entropy(logits, smooth, weights, reduction="sum")
         # Telling a lesion from normal matters more than telling one lesion from another.
@@ -115,11 +115,6 @@ class Tuning:
         chances, area = maps.sigmoid(), targets.sum(dim=(2, 3))
         dice = 2 * (chances * targets).sum(dim=(2, 3)) / (chances.sum(dim=(2, 3)) + area + 1)
         outlines = (map_weights * (2 * cells + (1 - dice) * (area > 0))).sum()
-        if self.recipe.doubt:
-            pooled = [torch.nn.functional.avg_pool2d(grid, 2) for grid in (targets, trust)]
-            outlines += (
-                2 * cross_entropy(evidence, *pooled, reduction="none").mean(dim=(2, 3)).sum()
-            )
         return (0.5 * each + any_disease + self.recipe.map_loss * outlines) / len(batch)
 
     def _save(self) -> None:
