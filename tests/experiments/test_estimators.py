@@ -6,7 +6,9 @@ from scipy.spatial.distance import cdist, pdist
 from sklearn.datasets import make_blobs
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from capsight.experiments.classifiers import CLASSIFIERS, HIERARCHY
@@ -47,6 +49,14 @@ def test_the_precomputed_cubic_kernel_gives_libsvms_own_machine():
     np.testing.assert_allclose(
         ours.decision_function(others), theirs.decision_function(others), atol=1e-2
     )
+
+
+def test_the_knn_votes_as_scikit_learns_own_city_block_knn():
+    rng = np.random.default_rng(0)
+    X, y, others = rng.normal(size=(300, 9)), rng.integers(3, size=300), rng.normal(size=(50, 9))
+    theirs = make_pipeline(StandardScaler(), KNeighborsClassifier(3, metric="cityblock")).fit(X, y)
+    ours = CLASSIFIERS["KNN"].build(Settings(), 9).fit(X, y)
+    assert np.array_equal(ours.predict(others), theirs.predict(others))
 
 
 def test_half_the_components_keeps_the_distances_of_pca():

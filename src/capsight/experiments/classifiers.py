@@ -17,6 +17,7 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from capsight.experiments.estimators import (
+    CityBlock,
     CubicKernel,
     HalfTheComponents,
     ProbabilisticNetwork,
@@ -62,7 +63,7 @@ def _tree() -> DecisionTreeClassifier:
 CLASSIFIERS = {
     "KNN": Classifier(
         "3 neighbors, city-block distance",
-        lambda: [KNeighborsClassifier(3, metric="cityblock", algorithm="brute")],
+        lambda: [CityBlock(), KNeighborsClassifier(3, metric="precomputed")],
     ),
     "PNN": Classifier("σ = 0.2 √features", lambda: [ProbabilisticNetwork()]),
     "LDA": Classifier(

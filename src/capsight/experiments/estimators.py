@@ -1,4 +1,4 @@
-"""The few estimators of the paper that scikit-learn lacks."""
+"""The few estimators of the paper that scikit-learn lacks, or has only in a slow form."""
 
 from typing import Any, Self
 
@@ -10,10 +10,12 @@ from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 from sklearn.decomposition import PCA
 from sklearn.metrics.pairwise import polynomial_kernel
 
+from capsight.compiled import compiled
 from capsight.experiments.bench import Matrix
 from capsight.mlda.machines import squared_distances
 
 Labels = NDArray[Any]
+TILE = 128  # training frames whose features stay in the processor's cache together
 
 
 class ProbabilisticNetwork(ClassifierMixin, BaseEstimator):
@@ -67,6 +69,37 @@ class CubicKernel(TransformerMixin, BaseEstimator):
 
     def transform(self, X: Matrix) -> Matrix:
         return polynomial_kernel(X, self.frames_, degree=3, coef0=1)
+
+
+class CityBlock(TransformerMixin, BaseEstimator):
+    """City-block distances to the training frames, for a KNN with a precomputed metric."""
+
+    def fit(self, X: Matrix, y: Labels | None = None) -> Self:
+        self.frames_ = np.ascontiguousarray(X.T, np.float32)
+        return self
+
+    def fit_transform(self, X: Matrix, y: Labels | None = None) -> Matrix:
+        """A KNN reads only the shape of the distances among its training frames."""
+        self.fit(X)
+        return np.broadcast_to(np.float32(0), (len(X), len(X)))
+
+    def transform(self, X: Matrix) -> Matrix:
+        return _city_block(np.ascontiguousarray(X, np.float32), self.frames_)
+
+
+@compiled
+def _city_block(rows: Matrix, columns: Matrix) -> Matrix:
+    """The inner loop runs across frames, so it is vectorized without reordering any sum."""
+    distances = np.zeros((len(rows), columns.shape[1]), np.float32)
+    for start in range(0, columns.shape[1], TILE):
+        tile = columns[:, start : start + TILE].copy()
+        for row in range(len(rows)):
+            sums = distances[row, start : start + TILE]
+            for feature in range(len(tile)):
+                value = rows[row, feature]
+                for i in range(len(sums)):
+                    sums[i] += abs(tile[feature, i] - value)
+    return distances
 
 
 class HalfTheComponents(TransformerMixin, BaseEstimator):
