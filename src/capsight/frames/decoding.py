@@ -113,7 +113,7 @@ class Decoder:
             return
         for frame in frames:
             for group in self._groups:
-                if frame.pts in group.awaited:
+                if frame.pts is not None and frame.pts in group.awaited:
                     self._take(group, frame, frame.pts)
                     break
 

@@ -53,7 +53,7 @@ def _from_jpeg(header: Header, content: bytes) -> Image:
         return np.array(picture.convert("RGB"))
     image = decode_jpeg(content, picture)
     # A stream that does not name its color space is taken for YBR, unless the header knows better.
-    named = {"jfif", "adobe"} & set(picture.info) or picture.layer[0][0] == ord("R")
+    named = {"jfif", "adobe_transform"} & set(picture.info) or picture.layer[0][0] == ord("R")
     subsampled = picture.layer[0][1:3] != picture.layer[1][1:3]
     if header.pixels.photometric_interpretation == "RGB" and not (named or subsampled):
         picture = _opened(header, content, "JPEG")
@@ -68,7 +68,7 @@ def _from_pydicom(header: Header, content: bytes) -> NDArray[Any]:
         _check_size(header, width, height)
     if header.syntax not in NATIVE:
         content = encapsulate([content])
-    options = vars(header.pixels) | ONE_FRAME
+    options: dict[str, Any] = vars(header.pixels) | ONE_FRAME
     return get_decoder(header.syntax).as_array(content, index=0, raw=True, **options)[0]
 
 
