@@ -134,6 +134,13 @@ def test_findings_keep_their_pictures_when_the_recording_is_gone(study, read):
     assert len(read(".html")[1]) == 4
 
 
+def test_a_damaged_model_costs_only_the_outlines(study, read):
+    (study.path / "scan" / "model.capsight").write_bytes(b"rubbish")
+    text, pictures = read(".html")
+    assert (len(pictures), text.count("copy of the model cannot be read")) == (3, 3)
+    assert SECRET not in text
+
+
 def test_a_long_list_of_unreviewed_findings_is_counted_in_full(study, read):
     rows = study.path / "scan" / "rows.jsonl"
     rows.write_bytes(rows.read_bytes() * 10)

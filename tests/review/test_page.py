@@ -268,6 +268,16 @@ def test_more_like_this_finds_the_other_bleed(page, study):
     assert read_decisions(study.path) == []
 
 
+def test_a_held_key_decides_once_and_a_cyrillic_keyboard_works(page, study):
+    go(page, 22)
+    page.keyboard.down("2")
+    page.keyboard.down("2")  # A second press would clear the grade.
+    page.keyboard.up("2")
+    page.dispatch_event("body", "keydown", {"key": "ф", "code": "KeyA"})
+    saved(page, "", "Accepted bleeding")
+    assert [decision.grade for decision in read_decisions(study.path)] == ["P2"]
+
+
 def test_nothing_overflows_on_a_small_or_a_4k_screen(page):
     overflowing = """() => [document.documentElement, ...document.querySelectorAll("aside, header")]
       .filter((e) => e.scrollWidth > e.clientWidth || e.scrollHeight > e.clientHeight + 1).length"""

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import PIL.Image
 
 from capsight.detector import UNREADABLE
 from capsight.errors import InputError
@@ -14,7 +15,9 @@ from capsight.study.pictures import Pictures, to_jpeg
 from capsight.study.table import Table
 
 LONGEST_SIDE = 576  # pixels: some 300 to the inch at the size printed
-NOT_GUT = "No picture: the frame is unreadable, so its burned-in text cannot be told from the gut."
+NOT_GUT = ("Picture", "Left out: in an unreadable frame, burned-in text cannot be blanked.")
+NO_PICTURE = ("Picture", "None: the frame is damaged, or the recording has moved.")
+NO_OUTLINE = ("Outline", "None: the study’s copy of the model cannot be read.")
 
 
 @dataclass(frozen=True)
@@ -44,21 +47,22 @@ def entry(finding: Decision, table: Table, pictures: Pictures, details: bool) ->
         ("Saurin", finding.grade and f"{finding.grade}, {GRADES[finding.grade]}"),
         ("Model", f"{found.label}, score {found.score:.2f}" if found else "added by the reader"),
     ]
-    shown, box = [], None
-    try:
-        if not details and scanned and table.label[key] == UNREADABLE:
-            raise InputError(NOT_GUT)
-        recorded = pictures.frame(key)
-        image = recorded if details else pictures.blanked(key)
-        shown.append((to_jpeg(image, LONGEST_SIDE), f"Frame {key:,}"))
-        # Of the frame as recorded, so that it is the outline that the reader saw on the page.
-        if drawn := pictures.outline(finding, key, recorded):
-            mask, author = drawn
-            shown.append((to_jpeg(outlined(image, mask), LONGEST_SIDE), f"The {author}’s outline"))
-            rows, columns = np.nonzero(mask)
-            box = (int(columns.min()), int(rows.min()), int(columns.max()) + 1, int(rows.max()) + 1)
-    except InputError as error:
-        # Other messages may name the recording or the study's folder.
-        facts.append(("Picture", NOT_GUT if str(error) == NOT_GUT else "It could not be read."))
+    shown: list[tuple[bytes, str]] = []
+    box = None
+    if not details and scanned and table.label[key] == UNREADABLE:
+        facts.append(NOT_GUT)
+    else:
+        try:
+            recorded = pictures.frame(key)
+            image = recorded if details else pictures.blanked(key)
+            shown.append((to_jpeg(image, LONGEST_SIDE), f"Frame {key:,}"))
+            # Of the frame as recorded, so that it is the outline that the reader saw on the page.
+            if drawn := pictures.outline(finding, key, recorded):
+                mask, author = drawn
+                marked = to_jpeg(outlined(image, mask), LONGEST_SIDE)
+                shown.append((marked, f"The {author}’s outline"))
+                box = PIL.Image.fromarray(mask).getbbox()
+        except InputError:  # Its message may name the recording or the study's folder.
+            facts.append(NO_OUTLINE if shown else NO_PICTURE)
     title = finding.label[0].upper() + finding.label[1:]
     return Entry(finding, title, [fact for fact in facts if fact[1]], finding.note, shown, box)

@@ -3,7 +3,7 @@
 import { $, press } from "./dom.js";
 import { current } from "./findings.js";
 import { state, watch } from "./state.js";
-import { capital, span, STATUS, statusOf } from "./words.js";
+import { capital, span, STATUS, statusOf, titleOf } from "./words.js";
 
 function origin({ proposal, example, score }) {
   if (example) return `Search: likeness ${score.toFixed(2)}`;
@@ -16,7 +16,7 @@ function draw() {
   $("no-finding").hidden = Boolean(finding);
   if (!finding) return;
   const status = statusOf(finding);
-  $("label").textContent = capital(finding.label);
+  $("label").textContent = titleOf(finding);
   $("status").textContent = STATUS[status];
   $("status").className = `status ${status}`;
   $("origin").textContent = `${capital(span(finding))}\n${origin(finding)}`;

@@ -3,7 +3,7 @@
 import { $, element } from "./dom.js";
 import { open } from "./player.js";
 import { state, watch } from "./state.js";
-import { anyOf, capital, span, STATUS, statusOf } from "./words.js";
+import { anyOf, capital, span, STATUS, statusOf, titleOf } from "./words.js";
 
 const ROW_REM = 5.25; // as in panels.css
 const SPARE_ROWS = 2;
@@ -28,7 +28,7 @@ function fill(row, finding, place) {
   const status = statusOf(finding);
   const thumbnail = `frames/${finding.key_frame}/thumbnail`;
   if (row.picture.getAttribute("src") !== thumbnail) row.picture.src = thumbnail;
-  row.label.textContent = capital(finding.label);
+  row.label.textContent = titleOf(finding);
   row.score.textContent = (finding.score ?? finding.proposal?.score)?.toFixed(2) ?? "added";
   row.frames.textContent = capital(span(finding));
   row.status.textContent = [STATUS[status], finding.grade].filter(Boolean).join(" · ");

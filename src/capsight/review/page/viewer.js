@@ -84,7 +84,7 @@ function describe(frame) {
   $("verdict").textContent = $("verdict").title =
     label === UNREADABLE
       ? "Unreadable: damaged, or no gut in view. Not judged."
-      : `Model: ${verdict}, abnormality ${chance} · ${tracks.visibility[frame]}% visible`;
+      : `Model: ${verdict}\nAbnormality ${chance} · ${tracks.visibility[frame]}% of the wall seen`;
 }
 
 export function startViewer() {

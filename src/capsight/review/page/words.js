@@ -17,6 +17,8 @@ export const number = (n) => NUMBERS.format(n);
 export const counted = (n, one, many = `${one}s`) => `${number(n)} ${n === 1 ? one : many}`;
 export const anyOf = (names) => ALTERNATIVES.format(names);
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+export const titleOf = ({ label, status }) =>
+  capital(label) + (["match", "wrong"].includes(status) ? "?" : "");
 export const statusOf = (finding) => (finding.label === "normal" ? "normal" : finding.status);
 
 export const span = ({ first_frame: first, last_frame: last }) =>
