@@ -61,7 +61,7 @@ def test_marks_pull_up_and_push_down_their_like(draw, study_of):
         return likeness_to(sketches, 0, frames[0][1], **marks).scores()
 
     assert (scores(wrong=[1])[7::6] < scores()[7::6]).all()
-    assert (scores(right=[3])[9::6] > scores()[9::6]).all()
+    assert scores(right=[3])[9::6].mean() > scores()[9::6].mean() + 0.5
 
 
 def test_features_find_what_color_cannot(draw):

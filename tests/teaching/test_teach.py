@@ -76,11 +76,22 @@ def test_the_card_records_the_lesson_and_names_no_study(wormy, model):
 
 
 def test_a_false_alarm_is_quieted_and_real_lesions_stay(reddish, model, labels):
-    taught = teach([reddish], model).model
+    result = teach([reddish], model)
+    taught = result.model
+    assert "nothing shows whether quieting hides real" in result.remarks[0]
     assert labels(model, "red").count("normal") == 0
     assert labels(taught, "red").count("normal") >= 7
     for disease in model.diseases:
         assert labels(taught, disease) == [disease] * 10
+
+
+def test_one_rejection_quiets_only_near_copies_of_its_frame(draw, study_of, decide, model, labels):
+    image = draw("bleeding", 0)[0]
+    study = study_of([image])
+    decide(study, 0, "rejected", "bleeding")
+    taught = teach([study], model).model
+    assert taught.predict([image])[0].label == "normal"
+    assert labels(taught, "bleeding").count("bleeding") >= 8  # drawn frames are all much alike
 
 
 def test_a_taught_model_can_be_taught_again(wormy, reddish, model, labels, draw, tmp_path):
@@ -97,13 +108,14 @@ def test_a_taught_model_can_be_taught_again(wormy, reddish, model, labels, draw,
 
 
 def test_a_missed_form_of_a_known_disease_is_learned(draw, study_of, decide, model, labels):
-    frames = [draw("tumor", seed) for seed in range(4)]
+    frames = [draw("worm", seed) for seed in range(4)]
     study = study_of([image for image, _ in frames])
     for frame, (_, mask) in enumerate(frames):
-        decide(study, frame, "accepted", "ulcer", mask)
+        decide(study, frame, "accepted", "bleeding", mask)
     taught = teach([study], model).model
     assert taught.diseases == model.diseases
-    assert labels(model, "tumor").count("ulcer") < 3 < 7 < labels(taught, "tumor").count("ulcer")
+    assert labels(model, "worm") == ["normal"] * 10
+    assert labels(taught, "worm").count("bleeding") >= 8
     assert labels(taught, "normal") == ["normal"] * 10
 
 

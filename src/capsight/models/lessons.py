@@ -13,9 +13,11 @@ from capsight.models.cells import BINS, CODES, Cells, Floats, resampled, smoothe
 
 TOP_CELLS = 12  # a head's evidence is the mean of this many of its highest cells
 LABELLED = 0.5  # the chance from which a frame gets a disease's label
-# Distances between scenes: a lesson holds in full up to the first, and not at all past the second.
-SAME_SCENE = (0.05, 0.07)
-NEAR_SCENE = (0.08, 0.12)
+# In each pair, a lesson holds in full up to the first distance, and not at all past the second.
+NEAR_SCENE = (0.08, 0.12)  # from a confirmed lesion
+LIKE_TONE = (2.5, 4.0)  # in standard deviations of the outlined cells' tones
+SAME_ALARM = (0.85, 1.15)  # from two rejected findings, as a share of their reach
+SAME_FRAME = (0.1, 0.2)  # from a single one
 STRONGER = 0.6  # log-odds: an alarm this much louder than a rejected one is left as it is
 QUIET = -3.0  # log-odds of a quieted alarm, too low to be listed
 SILENT = -30.0  # log-odds that stand for none
@@ -60,6 +62,9 @@ class Head:
     color: Floats  # a weight for each of a sight's color terms
     features: Floats  # (depth,); empty if the base has none
     bias: float
+    wall: float  # the mean level outside the outlines
+    tone: Floats  # (3,): the outlined cells' mean
+    whitening: Floats  # (3, 3): turns a difference from it into standard deviations
     slope: float = 1.0  # with `offset`, turns a view's peak into log-odds
     offset: float = 0.0
 
@@ -67,7 +72,9 @@ class Head:
         levels = (sight.color_terms @ self.color + self.bias).reshape(sight.cells.codes.shape)
         if sight.features is not None:
             levels += resampled(sight.features @ self.features, levels.shape)
-        return levels
+        # A plane alone would take any color that lies far enough out, such as another disease's.
+        strange = np.linalg.norm((sight.cells.tones - self.tone) @ self.whitening, axis=2)
+        return np.minimum(levels, self.wall + (levels - self.wall) * _fading(strange, *LIKE_TONE))
 
     def peak(self, sight: Sight, among: Mask) -> float:
         return float(np.sort(self.levels(sight)[among])[-TOP_CELLS:].mean())
@@ -87,14 +94,15 @@ class Lessons:
     confirmed_as: NDArray[np.int64]  # (lesions,): their diseases; -1 for one not in the model
     rejected: Floats  # (alarms, scene)
     rejected_at: Floats  # (alarms, voices): the log-odds that were wrong, or SILENT
-    reach: Floats  # (alarms,): the share of SAME_SCENE over which each holds
+    rejected_in: NDArray[np.int64]  # (alarms,): their findings, numbered from 0
+    reach: Floats  # (alarms,): a distance between scenes
 
     @classmethod
     def none(cls, sight: Sight) -> Self:
         """Of the detector that gave this sight, before it is taught."""
         known, scenes = len(sight.scores), np.zeros((0, len(sight.scene)), np.float32)
-        alarms = np.zeros((0, known), np.float32)
-        return cls(known, known, (), scenes, np.zeros(0, np.int64), scenes, alarms, alarms[:, 0])
+        alarms, numbers = np.zeros((0, known), np.float32), np.zeros(0, np.int64)
+        return cls(known, known, (), scenes, numbers, scenes, alarms, numbers, alarms[:, 0])
 
     def check(self, sight: Sight) -> None:
         """Raise ValueError unless the lessons suit the detector that gave this sight."""
@@ -102,6 +110,8 @@ class Lessons:
         if (
             self.rejected_at.shape != (len(self.rejected), self.known + len(self.heads))
             or self.rejected.shape != (*self.reach.shape, *sight.scene.shape)
+            or self.rejected_in.shape != self.reach.shape
+            or not np.isin(self.rejected_in, range(len(self.reach))).all()
             or self.confirmed.shape != (len(self.confirmed_as), *sight.scene.shape)
             or not set(range(self.known, self.diseases)) <= spoken <= set(range(self.diseases))
             or not spoken <= set(self.confirmed_as.tolist())
@@ -127,11 +137,17 @@ class Lessons:
         distances = 1 - self.rejected @ sight.scene
         nearest_lesion = 1 - (self.confirmed @ sight.scene).max(initial=-1)
         # A view that is as like a confirmed lesion as it is like the false alarm keeps its alarm.
-        alike = _fading(distances - nearest_lesion, -2e-3, -1e-4)
-        alike *= _fading(distances / self.reach, *SAME_SCENE)
-        as_weak = _fading(voices - self.rejected_at, 0, STRONGER)
-        drops = alike[:, None] * as_weak * (self.rejected_at - QUIET)
-        return voices, np.minimum(drops.max(axis=0), voices - QUIET).clip(0)
+        nearer = _fading(distances - nearest_lesion, -2e-3, -1e-4)[:, None]
+        drops = (
+            nearer * _fading(voices - self.rejected_at, 0, STRONGER) * (self.rejected_at - QUIET)
+        )
+        reached = (distances / self.reach)[:, None]
+        # One rejection may be a slip, or lie among real lesions. It takes two to quiet other frames.
+        by_finding = np.zeros((self.rejected_in.max() + 2, len(voices)))
+        np.maximum.at(by_finding, self.rejected_in, drops * _fading(reached, *SAME_ALARM))
+        alone = (drops * _fading(reached, *SAME_FRAME)).max(axis=0)
+        drop = np.maximum(np.sort(by_finding, axis=0)[-2], alone)
+        return voices, np.minimum(drop, voices - QUIET).clip(0)
 
     def judge(self, sight: Sight) -> tuple[int, float, NDArray[np.float64]]:
         """The label, abnormality and scores. They are the base's own where no lesson applies."""
@@ -147,7 +163,8 @@ class Lessons:
         scores = np.append(scores, np.zeros(self.diseases - self.known))
         for head, log_odds in zip(self.heads, (voices - drops)[self.known :], strict=True):
             chance = 1 / (1 + np.exp(-log_odds))
-            if chance >= LABELLED and (label < 0 or chance > scores[label]):
+            # The base's label stands, except where readers gave such a scene another name.
+            if chance >= LABELLED and (label < 0 or self._nearness(head, sight) >= 0.5):
                 label = head.disease
             scores[head.disease] = max(scores[head.disease], chance)
             abnormality = max(abnormality, chance)
@@ -155,11 +172,16 @@ class Lessons:
 
     def _head_odds(self, head: Head, sight: Sight) -> float:
         log_odds = float(np.clip(head.log_odds(sight), SILENT, -SILENT))
-        if head.disease >= self.known or log_odds <= QUIET:
-            return log_odds if head.disease >= self.known else SILENT
+        if head.disease >= self.known:
+            return log_odds
+        if log_odds <= QUIET:
+            return SILENT
         # A few outlines know less of a disease than the base does, except near where they were.
-        nearest = 1 - (self.confirmed[self.confirmed_as == head.disease] @ sight.scene).max()
-        return SILENT + float(_fading(nearest, *NEAR_SCENE)) * (log_odds - SILENT)
+        return SILENT + self._nearness(head, sight) * (log_odds - SILENT)
+
+    def _nearness(self, head: Head, sight: Sight) -> float:
+        likeness = (self.confirmed @ sight.scene)[self.confirmed_as == head.disease]
+        return float(_fading(1 - likeness.max(), *NEAR_SCENE))
 
 
 def sights_of(cells: list[Cells], verdicts: Verdicts) -> list[Sight]:

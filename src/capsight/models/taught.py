@@ -15,8 +15,8 @@ from capsight.models.cells import cells_of, region, spread
 from capsight.models.lessons import Head, Lessons, Sight, sights_of
 from capsight.models.model import DETECTORS, kind_of
 
-MEMORIES = ("confirmed", "confirmed_as", "rejected", "rejected_at", "reach")
-HEAD_ARRAYS = ("color", "features")
+MEMORIES = ("confirmed", "confirmed_as", "rejected", "rejected_at", "rejected_in", "reach")
+HEAD_ARRAYS = ("color", "features", "tone", "whitening")
 PREFIX = "taught."
 
 

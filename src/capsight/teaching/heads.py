@@ -13,6 +13,7 @@ from capsight.teaching.cases import Case
 
 COLOR_RIDGE = 0.02  # of each term's variance
 FEATURE_RIDGE = 1.0  # of the features' mean variance: they are many, and the outlines few
+TONE_SPREAD = (0.15, 0.15, 0.4)  # added to the outlines' own, for other patients and lamps
 TURNS = 3  # of holding cases out, to see what peaks unseen frames reach
 ENOUGH_OTHERS = 5  # with fewer, the wall around each outline also stands for a healthy frame
 MARGIN = 2  # cells between an outline and what counts as the wall around it
@@ -69,6 +70,7 @@ def _discriminant(disease: int, lesions: Sequence[Case], others: Sequence[Case])
     gap, middle, spread = _moments(terms, np.ravel(inside), np.ravel(outside))
     color = np.linalg.solve(spread + COLOR_RIDGE * np.diag(np.diag(spread) + 1e-4), gap)
     features, bias = np.zeros(0), -color @ middle
+    wall = -color @ gap / 2
 
     if grids := [case.sight.features for case in cases if case.sight.features is not None]:
         weights = (np.ravel([resampled(w, grids[0].shape) for w in ws]) for ws in (inside, outside))
@@ -76,16 +78,29 @@ def _discriminant(disease: int, lesions: Sequence[Case], others: Sequence[Case])
         ridge = FEATURE_RIDGE * np.trace(spread) / len(spread) + 1e-9
         features = np.linalg.solve(spread + ridge * np.eye(len(spread)), gap)
         bias -= features @ middle
-    return Head(disease, color.astype(np.float32), features.astype(np.float32), float(bias))
+        wall -= features @ gap / 2
+
+    # Cells on an outline's edge are part wall, and would widen the lesion's range of tones.
+    cores = [(shares >= 0.9 * shares.max()) * shares for shares in inside]
+    cores = [core / max(core.sum(), 1e-12) for core in cores]
+    tone, spread = _mean_and_spread(terms[:, :3], np.ravel(cores))
+    whitening = np.linalg.cholesky(np.linalg.inv(spread + np.diag(np.square(TONE_SPREAD))))
+    color, features, tone, whitening = (
+        a.astype(np.float32) for a in (color, features, tone, whitening)
+    )
+    return Head(disease, color, features, float(bias), float(wall), tone, whitening)
 
 
 def _moments(rows: Floats, inside: Floats, outside: Floats) -> tuple[NDArray[np.float64], ...]:
     """The gap between two weighted classes' means, their middle, and their mean covariance."""
-    means, spread = [], np.zeros((rows.shape[1],) * 2)
-    for weights in (inside, outside):
-        used = weights > 0
-        shares = weights[used] / weights.sum()
-        means.append(shares @ rows[used])
-        centered = (rows[used] - means[-1]) * np.sqrt(shares)[:, None]
-        spread += centered.T @ centered / 2
-    return means[0] - means[1], (means[0] + means[1]) / 2, spread
+    lesion, own = _mean_and_spread(rows, inside)
+    wall, other = _mean_and_spread(rows, outside)
+    return lesion - wall, (lesion + wall) / 2, (own + other) / 2
+
+
+def _mean_and_spread(rows: Floats, weights: Floats) -> tuple[NDArray[np.float64], ...]:
+    used = weights > 0
+    shares = weights[used] / weights.sum(dtype=float)
+    mean = shares @ rows[used]
+    centered = (rows[used] - mean) * np.sqrt(shares)[:, None]
+    return mean, centered.T @ centered

@@ -4,11 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
+from capsight.models.cells import Floats
 from capsight.models.lessons import LABELLED, SILENT, Lessons
 from capsight.study.findings import DOUBTFUL
 from capsight.teaching.cases import Case
 from capsight.teaching.heads import fit_head
+
+REACH = (0.02, 0.09)  # the least and the greatest distance between scenes that quieting spans
+MARGIN = 1.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,16 +66,44 @@ def learn_false_alarms(before: Knowledge, cases: Sequence[Case], reach: float) -
     """Remember the rejected frames that a scan would still list, and how loud each was."""
     lessons = before.lessons
     speakers = np.array(before.diseases)[lessons.speakers]
-    scenes, levels = [], []
-    for case in cases:
-        wrong = (speakers == case.label) | case.normal
-        if not case.accepted and wrong.any() and lessons.judge(case.sight)[1] >= DOUBTFUL:
-            scenes.append(case.sight.scene)
-            levels.append(np.where(wrong, lessons.voices(case.sight), SILENT))
+    alarms = [
+        case
+        for case in cases
+        if not case.accepted
+        and (case.normal or case.label in speakers)
+        and lessons.judge(case.sight)[1] >= DOUBTFUL
+    ]
+    if not alarms:
+        return before
+    levels = np.array(
+        [
+            np.where((speakers == c.label) | c.normal, lessons.voices(c.sight), SILENT)
+            for c in alarms
+        ]
+    )
+    scenes = np.array([case.sight.scene for case in alarms])
+    numbers = {name: n for n, name in enumerate(dict.fromkeys(case.finding for case in alarms))}
+    findings = np.array([numbers[case.finding] for case in alarms])
+    reaches, loudest = np.zeros(len(alarms), np.float32), levels.argmax(axis=1)
+    for voice in set(loudest.tolist()):
+        alike = loudest == voice
+        reaches[alike] = reach * _spacing(scenes[alike], findings[alike])
     lessons = replace(
         lessons,
-        rejected=np.vstack([lessons.rejected, *scenes]),
-        rejected_at=np.vstack([lessons.rejected_at, *levels]).astype(np.float32),
-        reach=np.append(lessons.reach, [reach] * len(scenes)).astype(np.float32),
+        rejected=np.vstack([lessons.rejected, scenes]),
+        rejected_at=np.vstack([lessons.rejected_at, levels], dtype=np.float32),
+        rejected_in=np.append(lessons.rejected_in, findings + len(set(lessons.rejected_in))),
+        reach=np.append(lessons.reach, reaches),
     )
     return Knowledge(before.diseases, lessons)
+
+
+def _spacing(scenes: Floats, findings: NDArray[np.int64]) -> float:
+    """As far as it usually is from one rejected finding to its second nearest, and a little more.
+
+    So an alarm that always looks the same is quieted only where it looks that way.
+    """
+    distances = np.where(findings[:, None] == findings, np.inf, 1 - scenes @ scenes.T)
+    nearest = np.sort([distances[:, findings == one].min(axis=1) for one in set(findings)], axis=0)
+    usual = np.median(nearest[min(1, max(len(nearest) - 2, 0))])
+    return float(np.clip(MARGIN * usual, *REACH))

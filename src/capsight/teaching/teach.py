@@ -52,6 +52,7 @@ def teach(studies: Sequence[Study], model: Model, progress: Progress = silent) -
         reasons = remarks or ["The model already agrees with every decision."]
         raise InputError(" ".join(["There is nothing to learn, so nothing was written.", *reasons]))
 
+    remarks += _unchecked(cases, before) if quieted else []
     entry = {
         "from_model": model.fingerprint[:12],
         "studies": len(studies),
@@ -103,6 +104,18 @@ def _unlearned(cases: Sequence[Case], before: Knowledge, learned: Sequence[str])
         if label in outlined
         else f"To learn the {label} that the model misses, outline it, as in {case.place}."
         for label, case in {case.label: case for case in missed}.items()
+    ]
+
+
+def _unchecked(cases: Sequence[Case], before: Knowledge) -> list[str]:
+    rejected = set().union(*(before.alarms(case) for case in cases if not case.accepted))
+    protected = {before.diseases[n] for n in before.lessons.confirmed_as if n >= 0}
+    protected |= {case.label for case in cases if case.accepted}
+    return [
+        f"No {label} was accepted, so nothing shows whether quieting hides real {label} that "
+        "looks like the rejected frames. Accept some true findings too, or test the new model "
+        "with `capsight evaluate`."
+        for label in sorted(rejected - protected)
     ]
 
 

@@ -1,0 +1,71 @@
+"""What one outline finds, what ten teach, and what ten rejections quiet, on unseen groups.
+
+The two networks are trained on the first run, which takes PyTorch and most of an hour.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from sklearn.metrics import average_precision_score, roc_auc_score
+
+from benchmarks.measure import DATA, Row
+from benchmarks.teaching_accuracy.frames import TEST_FOLDS, Seen, groups_of, see, sees, untaught
+from benchmarks.teaching_accuracy.new_disease import learning_curve, new_disease_rows, plot
+from benchmarks.teaching_accuracy.quieting import quieting_rows
+from benchmarks.teaching_accuracy.search import search_rows
+from capsight.datasets.masks import read_mask
+from capsight.datasets.reading import read_datasets
+from capsight.datasets.sample import Sample
+from capsight.detector import NORMAL, Detector
+from capsight.errors import InputError
+from capsight.evaluation.plots import new_figure
+from capsight.frames.field_of_view import field_of_view
+from capsight.frames.images import read_image
+from capsight.frames.view import Image, Mask
+from capsight.mlda.bank import fit_lda, in_turns
+from capsight.models.cells import coverage, region
+from capsight.models.file import load_model
+from capsight.models.lessons import Lessons, Sight
+from capsight.models.model import Model
+from capsight.models.settings import Settings
+from capsight.models.taught import look
+from capsight.models.training import train
+from capsight.study.sketch import sketch, unpacked
+from capsight.teaching.cases import Case
+from capsight.teaching.checking import learn_safely
+from capsight.teaching.learning import Knowledge
+from capsight.teaching.likeness import Likeness
+from capsight.teaching.search import likeness_to
+
+STEPS = 900
+
+
+def run(work: Path, quick: bool) -> list[Row]:
+    bleeding, crohn = (read_datasets([DATA / f"{name}.csv"]) for name in ("bleeding", "crohn"))
+    tested = [s for s in bleeding + crohn if s.fold in TEST_FOLDS]
+    naive = network(work / "no-bleeding.capsight", crohn, quick)
+    full = network(work / "folds-0-1-4.capsight", bleeding + crohn, quick)
+    step, draws = (3, 1) if quick else (1, 10)
+    by_naive = see(naive.detector, list(dict.fromkeys(bleeding + tested))[::step])
+    by_full = see(full.detector, tested[::step])
+    curve = learning_curve(naive, by_naive, draws)
+    plot(curve, work / "teaching-outlines.svg")
+    return [
+        *search_rows("folds 2 and 3", by_full, draws),
+        *search_rows("all groups, model without bleeding", by_naive, draws),
+        *new_disease_rows(curve),
+        *quieting_rows(full, by_full, draws),
+    ]
+
+
+def network(path: Path, samples: Sequence[Sample], quick: bool) -> Model:
+    if not path.exists():
+        kept = [sample for sample in samples if sample.fold not in TEST_FOLDS]
+        model = train(kept, Settings("network", steps=20 if quick else STEPS))
+        if quick:
+            return model
+        model.save(path)
+    return load_model(path)

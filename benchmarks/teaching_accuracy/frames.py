@@ -1,0 +1,55 @@
+"""Real frames, each seen once through a model."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from capsight.datasets.masks import read_mask
+from capsight.datasets.sample import Sample
+from capsight.detector import NORMAL, Detector
+from capsight.frames.field_of_view import field_of_view
+from capsight.frames.images import read_image
+from capsight.frames.view import Image
+from capsight.models.cells import coverage
+from capsight.models.lessons import Lessons
+from capsight.models.model import Model
+from capsight.models.taught import look
+from capsight.study.sketch import sketch
+from capsight.teaching.cases import Case
+from capsight.teaching.learning import Knowledge
+
+TEST_FOLDS = ("2", "3")
+
+
+@dataclass(frozen=True, eq=False)
+class Seen:
+    sample: Sample
+    case: Case  # as a reader who knew the truth would judge it
+    sketch: np.ndarray
+
+
+def see(detector: Detector, samples: Sequence[Sample]) -> list[Seen]:
+    return [sees(detector, sample, read_image(sample.path)) for sample in samples]
+
+
+def sees(detector: Detector, sample: Sample, image: Image) -> Seen:
+    view, mask = field_of_view(image), read_mask(sample, image.shape)
+    sight, sick = look(detector, image, view), sample.label != NORMAL
+    shares = coverage(mask, view) * sight.cells.inside if sick and mask is not None else None
+    outline = shares if shares is not None and shares.any() else None
+    case = Case(sample.name, sample.name, sick, sample.label, not sick, sight, outline)
+    return Seen(sample, case, sketch(image, view, sight.features))
+
+
+def groups_of(seen: Sequence[Seen], label: str) -> dict[str, list[Seen]]:
+    groups = defaultdict(list)
+    for one in seen:
+        if one.sample.label == label:
+            groups[one.sample.group].append(one)
+    return groups
+
+
+def untaught(model: Model, seen: Sequence[Seen]) -> Knowledge:
+    return Knowledge(model.diseases, Lessons.none(seen[0].case.sight))
