@@ -33,7 +33,9 @@ def fit_color_model(
     if kernel is None:
         return weights, biases
     # Color is all that this model has, so it is disturbed less than for the network.
-    lessons = Lessons(frames, 1.0 * used, replace(recipe, pastes=0, jitter=recipe.jitter / 2))
+    lessons = Lessons(
+        frames, used.astype(float), replace(recipe, pastes=0, jitter=recipe.jitter / 2)
+    )
     random = np.random.default_rng(seed)
     count = min(MOST_LESSONS, recipe.steps * recipe.batch)
     rows = []

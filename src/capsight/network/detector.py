@@ -52,7 +52,9 @@ class NetworkDetector:
         cells = PIL.Image.fromarray(np.ascontiguousarray(maps[self.diseases.index(disease)]))
         levels = np.empty(image.shape[:2], np.float32)
         size = right - left, bottom - top
-        levels[top:bottom, left:right] = cells.resize(size, PIL.Image.Resampling.BILINEAR)
+        levels[top:bottom, left:right] = np.asarray(
+            cells.resize(size, PIL.Image.Resampling.BILINEAR)
+        )
         levels[~view.mask()] = -np.inf
         return levels
 

@@ -30,6 +30,7 @@ FIELDS: dict[str, dict[int, str | None]] = {
     "attribute": {1: None, 2: None, 3: None, 4: None, 7: None, 8: None, 20: None},
     "tensor": {1: None, 2: None, 8: None, 9: None},
 }
+OUTPUTS = ["logits", "maps", "features"]
 SIDES = range(32, 1025)
 
 
@@ -66,7 +67,7 @@ class Graph:
     def run(self, picture: Image) -> tuple[Floats, Floats, Floats]:
         """Logits (diseases,), logit maps (diseases, h, w) and features (depth, h / 2, w / 2)."""
         planes = picture.transpose(2, 0, 1)[None].astype(np.float32, order="C")
-        logits, maps, features = self._session.run(None, {"square": planes})
+        logits, maps, features = self._session.run(OUTPUTS, {"square": planes})
         return logits[0], maps[0], features[0]
 
 

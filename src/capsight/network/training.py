@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
 from importlib.util import find_spec
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -58,13 +59,13 @@ def train_detector(
         frames = read_frame_set(samples, scratch, progress)
         kernel = None
         if (outlined := frames.masked & ~held).any():
-            chosen = [samples[i] for i in np.flatnonzero(outlined)]
+            chosen = list(compress(samples, outlined))
             bank = bank_from_samples(chosen, color_space=color_space, size=bank_size, seed=seed)
             kernel = Kernel(bank, pdf)
         checkpoint = checkpoints and checkpoints / f"{_digest(frames, held, recipe, seed)}.pt"
         tuning = Tuning(len(frames.diseases), recipe, seed, checkpoint)
 
-        lessons = Lessons(frames, 1.0 * ~held, recipe)
+        lessons = Lessons(frames, np.where(held, 0.0, 1.0), recipe)
         tuning.run(lessons, round(recipe.calibrate_at * recipe.steps), progress)
         logits, features = _measure(frames, held, Graph(tuning.milestone()), kernel, progress)
         weights, biases = fit_color_model(frames, ~held, recipe, kernel, seed, progress)
@@ -83,7 +84,7 @@ def train_detector(
         "steps": recipe.steps,
         "network weight, color weight, bias": dict(zip(frames.diseases, joined, strict=True)),
     }
-    validation = figures([samples[i] for i in np.flatnonzero(held)], scores, frames.diseases)
+    validation = figures(list(compress(samples, held)), scores, frames.diseases)
     detector = NetworkDetector(frames.diseases, Graph(tuning.graph()), kernel, decision)
     return detector, validation | {"tuning": chosen_settings}
 
@@ -96,7 +97,9 @@ def _measure(
     progress: Progress,
 ) -> tuple[Floats, Floats]:
     """The network's logits and the color features of some frames, as they are."""
-    stored, wanted = (View(np.tile(np.int32([0, n]), (n, 1)), n) for n in (SIDE, graph.size))
+    stored, wanted = (
+        View(np.tile(np.array([0, n], np.int32), (n, 1)), n) for n in (SIDE, graph.size)
+    )
     logits = np.zeros((which.sum(), graph.diseases))
     features = np.zeros((len(logits), kernel.size if kernel else 0))
     for row, index in enumerate(np.flatnonzero(which)):

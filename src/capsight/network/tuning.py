@@ -15,6 +15,7 @@ from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 from capsight.files import replacing
 from capsight.network.architecture import LesionNetwork
 from capsight.network.batches import Lesson, Lessons
+from capsight.network.graph import OUTPUTS
 from capsight.network.recipe import Recipe
 from capsight.progress import Progress
 
@@ -82,7 +83,7 @@ class Tuning:
                 network,
                 (example,),
                 input_names=["square"],
-                output_names=["logits", "maps", "features"],
+                output_names=OUTPUTS,
                 opset_version=18,
                 verbose=False,
             )

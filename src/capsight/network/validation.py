@@ -33,7 +33,7 @@ def figures(samples: Sequence[Sample], scores: Floats, diseases: Sequence[str]) 
             continue
         result[disease] = {
             "frames": int(ill.sum()),
-            "groups": len({samples[i].group for i in np.flatnonzero(ill)} - {None}),
+            "groups": len({s.group for s in samples if s.label == disease} - {None}),
             "called abnormal": round(float(np.mean(abnormality[ill] >= ABNORMAL)), 3),
             "specificity": round(float(np.mean(abnormality[well] < ABNORMAL)), 3),
             "AUC": round(float(roc_auc_score(ill[ill | well], abnormality[ill | well])), 3),
