@@ -23,14 +23,16 @@ def real_examples(data):
     return [(i, read_mask(s, i.shape)) for s, i in zip(samples, images, strict=True)]
 
 
-@pytest.mark.parametrize("space", COLOR_SPACES)
-def test_each_lda_agrees_with_scikit_learn(real_examples, space):
-    bank = fit_bank(real_examples.__getitem__, ["a"] * len(real_examples), color_space=space)
+@pytest.mark.parametrize(("space", "equal"), [*((s, False) for s in COLOR_SPACES), ("lab", True)])
+def test_each_lda_agrees_with_scikit_learn(real_examples, space, equal):
+    labels = ["a"] * len(real_examples)
+    bank = fit_bank(real_examples.__getitem__, labels, color_space=space, equal_priors=equal)
     assert len(bank) == len(real_examples)
+    lda = LinearDiscriminantAnalysis(priors=[0.5, 0.5] if equal else None)
     for model, (image, mask) in enumerate(real_examples):
         seen = field_of_view(image).mask()
         values = COLOR_SPACES[space].convert(image[seen])
-        expected = LinearDiscriminantAnalysis().fit(values, mask[seen]).decision_function(values)
+        expected = lda.fit(values, mask[seen]).decision_function(values)
         found = values @ bank.coef[model] + bank.intercept[model]
         np.testing.assert_allclose(found, expected, rtol=0.01, atol=0.01)
 

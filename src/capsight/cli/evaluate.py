@@ -44,7 +44,7 @@ def evaluate(
     from capsight.evaluation.splits import split_samples
     from capsight.models.file import load_model
 
-    settings = Settings(method.lower(), color_space.lower(), pdf.lower(), bank_size, seed, steps)
+    settings = Settings(method, color_space, pdf, bank_size, seed, steps)
     evaluating.check_folder(out, force)
     samples = read_datasets(datasets, classes=classes, leave_out=leave_out, damaged_ok=True)
     if model and (settings != Settings(seed=seed) or split != "group" or folds or only_fold):

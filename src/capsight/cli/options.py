@@ -23,7 +23,13 @@ Rescan = Annotated[
 ]
 
 Method = Annotated[str, Option(help="mlda (the paper's), or network.")]
-ColorSpace = Annotated[str, Option(help="rgb, hsv, yiq, ycbcr, lab or cmyk.")]
+ColorSpace = Annotated[
+    str,
+    Option(
+        help="rgb, hsv, yiq, ycbcr, lab or cmyk. [default: lab; rgb for network]",
+        show_default=False,
+    ),
+]
 Pdf = Annotated[
     str, Option(help="normal, exponential, lognormal, nakagami, poisson, rayleigh or rician.")
 ]

@@ -37,9 +37,8 @@ def train(
     samples = read_datasets(datasets, classes=classes, leave_out=leave_out)
     out.parent.mkdir(parents=True, exist_ok=True)
     checkpoints = out.with_name(f".{out.name}.checkpoints")
-    names = method.lower(), color_space.lower(), pdf.lower()
     with showing_progress() as progress:
-        settings = Settings(*names, bank_size, seed, steps, checkpoints)
+        settings = Settings(method, color_space, pdf, bank_size, seed, steps, checkpoints)
         model = training.train(samples, settings, progress)
     model.save(out)
     shutil.rmtree(checkpoints, ignore_errors=True)

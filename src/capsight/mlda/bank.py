@@ -50,15 +50,18 @@ class Bank:
         return cls(values["color_space"], coef, intercept, tuple(values["bank_diseases"]))
 
 
-def fit_lda(values: Floats, inside: NDArray[np.bool_]) -> tuple[Floats, float]:
-    """The plane between the rows that are inside and the rest, with their own shares as priors."""
+def fit_lda(
+    values: Floats, inside: NDArray[np.bool_], equal_priors: bool = False
+) -> tuple[Floats, float]:
+    """The plane between the rows that are inside and the rest. Their shares are the usual priors."""
     lesion, rest = values[inside], values[~inside]
     means = lesion.mean(axis=0), rest.mean(axis=0)
     centered = np.vstack([lesion - means[0], rest - means[1]])
     covariance = centered.T @ centered / len(values)
     # Drawn lesions of one flat color have no spread at all; the ridge gives them a plane too.
     coef = np.linalg.solve(covariance + 1e-6 * np.eye(len(covariance)), means[0] - means[1])
-    return coef, float(np.log(len(lesion) / len(rest)) - coef @ (means[0] + means[1]) / 2)
+    prior_odds = 1 if equal_priors else len(lesion) / len(rest)
+    return coef, float(np.log(prior_odds) - coef @ (means[0] + means[1]) / 2)
 
 
 def fit_bank(
@@ -69,6 +72,7 @@ def fit_bank(
     color_space: str = "rgb",
     size: int = 126,
     seed: int = 0,
+    equal_priors: bool = False,
 ) -> Bank:
     """Draw from the candidates in turn by disease, and within a disease in turn by group.
 
@@ -87,7 +91,7 @@ def fit_bank(
             image, mask = example
             seen = field_of_view(image).mask()
             if 0 < np.count_nonzero(inside := mask[seen]) < len(inside):
-                planes[index] = fit_lda(space.convert(image[seen]), inside)
+                planes[index] = fit_lda(space.convert(image[seen]), inside, equal_priors)
     if not planes:
         raise InputError(
             "No diseased frame has a mask that marks part of its field of view. The paper's "

@@ -23,6 +23,7 @@ class MldaFeatures(TransformerMixin, BaseEstimator):
     """Fits one LDA to each masked frame, then describes any frame by a PDF in each LDA's region.
 
     After `fit`, region m is where `coef_[m] @ pixel + intercept_[m] > 0` in the field of view.
+    The defaults are the paper's. `capsight train` uses Lab and equal priors.
     """
 
     def __init__(
@@ -30,11 +31,13 @@ class MldaFeatures(TransformerMixin, BaseEstimator):
         color_space: str = "rgb",
         pdf: str = "normal",
         bank_size: int = 126,
+        equal_priors: bool = False,
         random_state: int = 0,
     ) -> None:
         self.color_space = color_space
         self.pdf = pdf
         self.bank_size = bank_size
+        self.equal_priors = equal_priors
         self.random_state = random_state
 
     def fit(
@@ -69,6 +72,7 @@ class MldaFeatures(TransformerMixin, BaseEstimator):
             color_space=self.color_space,
             size=self.bank_size,
             seed=self.random_state,
+            equal_priors=self.equal_priors,
         )
         self.kernel_ = Kernel(bank, self.pdf)
         self.coef_, self.intercept_ = bank.coef, bank.intercept

@@ -20,9 +20,8 @@ from capsight.parallel import in_order
 from capsight.progress import Progress, silent
 
 
-def bank_from_samples(
-    samples: Sequence[Sample], *, color_space: str = "rgb", size: int = 126, seed: int = 0
-) -> Bank:
+def bank_from_samples(samples: Sequence[Sample], **options: Any) -> Bank:
+    """It takes the options of `fit_bank`."""
     masked = [sample for sample in samples if sample.mask and sample.label != NORMAL]
 
     def outlined(index: int) -> tuple[Image, Mask] | None:
@@ -31,7 +30,7 @@ def bank_from_samples(
         return None if mask is None else (image, mask)
 
     labels, groups = [sample.label for sample in masked], [sample.group for sample in masked]
-    return fit_bank(outlined, labels, groups, color_space=color_space, size=size, seed=seed)
+    return fit_bank(outlined, labels, groups, **options)
 
 
 def measure_samples(
@@ -59,7 +58,10 @@ def train_detector(
     **_: Any,
 ) -> tuple[MldaDetector, dict[str, Any]]:
     """The detector, and what its tuning chose."""
-    bank = bank_from_samples(samples, color_space=color_space, size=bank_size, seed=seed)
+    # With the pixels' own priors, a small lesion's model marks nothing in most frames.
+    bank = bank_from_samples(
+        samples, color_space=color_space, size=bank_size, seed=seed, equal_priors=True
+    )
     kernel = Kernel(bank, pdf)
     features = measure_samples(samples, kernel, progress)
     progress("Tuning the SVMs", 0, None)
