@@ -49,10 +49,10 @@ def test_a_bad_study_stops_no_other_and_finished_ones_are_skipped(
     assert "bad.mp4" in rows[1]["message"]
     assert "2 complete, 1 failed" in result.stdout
 
-    written = {path: path.stat().st_mtime_ns for path in out.glob("*/scan/rows.jsonl")}
+    written = {path: path.stat().st_mtime_ns for path in out.glob("*/[!.]*.*")}
     command("batch", second, first, *options)
     assert summary(out) == [rows[2], rows[0]]
-    assert {path: path.stat().st_mtime_ns for path in out.glob("*/scan/rows.jsonl")} == written
+    assert {path: path.stat().st_mtime_ns for path in out.glob("*/[!.]*.*")} == written
 
 
 def test_a_table_of_the_users_is_not_replaced(tmp_path, command):

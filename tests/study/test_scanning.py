@@ -87,6 +87,25 @@ def test_unusable_input_is_named_and_leaves_nothing(tmp_path, out, model, name, 
     assert not out.exists()
 
 
+def test_a_finished_study_is_left_as_it_is_unless_capsule_time_is_added(frames, out, model):
+    scan(frames, out, model)
+    (out / "frames.csv").write_text("frame;my notes")
+    assert len(scan(frames, out, model).table().label) == len(LABELS)
+    assert (out / "frames.csv").read_text() == "frame;my notes"
+    scan(frames, out, model, capture_fps=4)
+    assert table(out)[2]["time_s"] == "0.5"
+
+
+def test_a_scan_that_dies_just_before_its_results_loses_no_finding(frames, out, model, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("capsight.study.scanning.write_results", lambda *_: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            scan(frames, out, model)
+    assert findings(out)["complete"] is False
+    assert (found := Study.open(out).findings())
+    assert scan(frames, out, model).final_findings() == found
+
+
 def test_a_study_of_blank_frames_says_so(tmp_path, out, model, draw_frames):
     scan(draw_frames(tmp_path / "blank", [None, None, "normal"]), out, model)
     assert "Most of this study is unreadable" in findings(out)["warnings"][0]

@@ -29,7 +29,13 @@ def demo(
         say("Drawing the frames. The first run also compiles, which takes about half a minute.")
         write_demo_video(video)
     with showing_progress() as progress:
-        study = scan(video, folder / "synthetic-study", capture_fps=CAPTURE_FPS, progress=progress)
+        study = scan(
+            video,
+            folder / "synthetic-study",
+            capture_fps=CAPTURE_FPS,
+            rescan=True,
+            progress=progress,
+        )
     print(summary(study))
     if sys.stdin and sys.stdin.isatty() and sys.stdout.isatty():
         review(study.path)

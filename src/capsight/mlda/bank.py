@@ -53,7 +53,7 @@ class Bank:
 def fit_lda(
     values: Floats, inside: NDArray[np.bool_], equal_priors: bool = False
 ) -> tuple[Floats, float]:
-    """The plane between the rows that are inside and the rest. Their shares are the usual priors."""
+    """The plane between the rows that are inside and the rest, whose shares are the priors."""
     lesion, rest = values[inside], values[~inside]
     means = lesion.mean(axis=0), rest.mean(axis=0)
     centered = np.vstack([lesion - means[0], rest - means[1]])

@@ -42,6 +42,8 @@ def admitted(
             )
             if old and _carries_on(out, old, new, rescan):
                 study = Study(out, old)
+                if new.capture_fps != old.capture_fps:
+                    (out / layout.FRAMES_FILE).unlink(missing_ok=True)
                 study.update(input=new.input, capture_fps=new.capture_fps)
             else:
                 study = Study(out, new)

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any, Self
@@ -68,14 +68,19 @@ class Study:
 
     def findings(self) -> list[Finding]:
         """Most suspicious first. Of an unfinished scan, those so far."""
-        if not self.record.finished:
+        listed = self.final_findings()
+        if listed is None:
             return find(read_rows(self.path / ROWS_FILE, self.record.frames), self.diseases)
-        path, names = self.path / FINDINGS_FILE, [field.name for field in fields(Finding)]
-        try:
-            listed = json.loads(path.read_bytes())["findings"]
-            return [Finding(*(found[name] for name in names)) for found in listed]
-        except (ValueError, KeyError, TypeError, FileNotFoundError) as error:
-            raise InputError(f"{path} is damaged or missing. Run its scan again.") from error
+        return listed
+
+    def final_findings(self) -> list[Finding] | None:
+        """Those in `findings.json`, if the scan got as far as writing its results."""
+        names = [field.name for field in fields(Finding)]
+        with suppress(ValueError, KeyError, TypeError, FileNotFoundError):
+            content = json.loads((self.path / FINDINGS_FILE).read_bytes())
+            if content["finished"] and self.record.finished:
+                return [Finding(*(found[name] for name in names)) for found in content["findings"]]
+        return None
 
     def sketches(self) -> NDArray[np.uint8]:
         """(frames, SKETCH_BYTES), mapped from disk. An unreadable frame's is all zeros."""
@@ -111,7 +116,8 @@ class Study:
 
     def update(self, **changes: Any) -> None:
         record = replace(self.record, **changes)
-        record.write(self.path)
+        if record != self.record:
+            record.write(self.path)
         self.record = record
 
     def _open_same(self, path: Path) -> Source:

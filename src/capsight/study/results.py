@@ -39,6 +39,7 @@ def write_results(study: Study, model: Model) -> None:
 def write_findings(study: Study, findings: Sequence[Finding]) -> None:
     content = {
         "complete": study.complete,
+        "finished": study.record.finished,
         "frames": study.record.frames,
         "looked_for": study.diseases,
         "warnings": warnings(study),

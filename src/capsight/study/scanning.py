@@ -20,7 +20,7 @@ from capsight.parallel import batches, in_order
 from capsight.progress import Progress, silent
 from capsight.study.admission import admitted, discard
 from capsight.study.findings import suspicions
-from capsight.study.folder import MASKS_FOLDER, Study
+from capsight.study.folder import FRAMES_FILE, MASKS_FOLDER, Study
 from capsight.study.ledger import Entry, Ledger
 from capsight.study.results import write_results
 from capsight.study.rows import Row
@@ -54,7 +54,8 @@ def scan(
                     with suppress(OSError, InputError):  # The first error is the one to tell.
                         _leave_unfinished(study, model)
                     raise
-            write_results(study, model)
+            if study.final_findings() is None or not (study.path / FRAMES_FILE).exists():
+                write_results(study, model)
             return study
 
 
