@@ -1,44 +1,22 @@
 """What one outline finds, what ten teach, and what ten rejections quiet, on unseen groups.
 
-The two networks are trained on the first run, which takes PyTorch and most of an hour.
+The two networks are trained on the first run, with PyTorch, and kept in --work.
 """
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
-from sklearn.metrics import average_precision_score, roc_auc_score
-
 from benchmarks.measure import DATA, Row
-from benchmarks.teaching_accuracy.frames import TEST_FOLDS, Seen, groups_of, see, sees, untaught
+from benchmarks.teaching_accuracy.frames import TEST_FOLDS, see
 from benchmarks.teaching_accuracy.new_disease import learning_curve, new_disease_rows, plot
 from benchmarks.teaching_accuracy.quieting import quieting_rows
 from benchmarks.teaching_accuracy.search import search_rows
-from capsight.datasets.masks import read_mask
 from capsight.datasets.reading import read_datasets
 from capsight.datasets.sample import Sample
-from capsight.detector import NORMAL, Detector
-from capsight.errors import InputError
-from capsight.evaluation.plots import new_figure
-from capsight.frames.field_of_view import field_of_view
-from capsight.frames.images import read_image
-from capsight.frames.view import Image, Mask
-from capsight.mlda.bank import fit_lda, in_turns
-from capsight.models.cells import coverage, region
 from capsight.models.file import load_model
-from capsight.models.lessons import Lessons, Sight
 from capsight.models.model import Model
 from capsight.models.settings import Settings
-from capsight.models.taught import look
 from capsight.models.training import train
-from capsight.study.sketch import sketch, unpacked
-from capsight.teaching.cases import Case
-from capsight.teaching.checking import learn_safely
-from capsight.teaching.learning import Knowledge
-from capsight.teaching.likeness import Likeness
-from capsight.teaching.search import likeness_to
 
 STEPS = 900
 

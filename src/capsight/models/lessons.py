@@ -19,7 +19,7 @@ LIKE_TONE = (2.5, 4.0)  # in standard deviations of the outlined cells' tones
 SAME_ALARM = (0.85, 1.15)  # from two rejected findings, as a share of their reach
 SAME_FRAME = (0.1, 0.2)  # from a single one
 STRONGER = 0.6  # log-odds: an alarm this much louder than a rejected one is left as it is
-QUIET = -3.0  # log-odds of a quieted alarm, too low to be listed
+QUIET = -2.0  # log-odds of a quieted alarm, too low to be listed
 SILENT = -30.0  # log-odds that stand for none
 
 
@@ -142,7 +142,7 @@ class Lessons:
             nearer * _fading(voices - self.rejected_at, 0, STRONGER) * (self.rejected_at - QUIET)
         )
         reached = (distances / self.reach)[:, None]
-        # One rejection may be a slip, or lie among real lesions. It takes two to quiet other frames.
+        # One rejection may be a slip, or lie among real lesions. Two must agree on other frames.
         by_finding = np.zeros((self.rejected_in.max() + 2, len(voices)))
         np.maximum.at(by_finding, self.rejected_in, drops * _fading(reached, *SAME_ALARM))
         alone = (drops * _fading(reached, *SAME_FRAME)).max(axis=0)

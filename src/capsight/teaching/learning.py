@@ -14,6 +14,7 @@ from capsight.teaching.heads import fit_head
 
 REACH = (0.02, 0.09)  # the least and the greatest distance between scenes that quieting spans
 MARGIN = 1.2
+ENOUGH_FINDINGS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,4 +107,6 @@ def _spacing(scenes: Floats, findings: NDArray[np.int64]) -> float:
     distances = np.where(findings[:, None] == findings, np.inf, 1 - scenes @ scenes.T)
     nearest = np.sort([distances[:, findings == one].min(axis=1) for one in set(findings)], axis=0)
     usual = np.median(nearest[min(1, max(len(nearest) - 2, 0))])
-    return float(np.clip(MARGIN * usual, *REACH))
+    # A few findings lie far apart only because they are few.
+    widest = REACH[1] * min(len(nearest) / ENOUGH_FINDINGS, 1) ** 0.5
+    return float(np.clip(MARGIN * usual, REACH[0], widest))
