@@ -1,6 +1,8 @@
 """A study as the page sees it."""
 
 import hashlib
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +35,10 @@ class Desk:
         self.findings = {finding.id: finding for finding in proposals(self.study)}
         self.warnings = warnings(self.study)
         self.pictures = Pictures(self.study)
+        # The first outline loads the model. Done later, that would stall the page as it opens.
+        for first in islice(self.findings.values(), 1):
+            with suppress(InputError):
+                self.pictures.outline(first, first.key_frame, self.pictures.frame(first.key_frame))
 
     def outdated(self) -> bool:
         """Whether the study was scanned again, or its recording has gone or may be back."""
