@@ -16,6 +16,8 @@ MOST_HELD = 0.4  # of any label's frames
 # diseases share. A few groups are a noisy guide, so the fit is drawn towards these values.
 USUAL = np.array([[0.8, 0.3, 0.3], [1.0, 0.0, 0.0]])
 LEEWAY = np.array([[0.15, 0.08, 0.3], [0.2, 0.05, 0.4]])
+# A missed bleed costs more than a false alarm, so its odds are multiplied by 1.5 after the fit.
+LEANING = np.array([[0, 0, np.log(1.5)], [0, 0, 0]])
 FRAMES_PER_GROUP = 10  # a group's frames are so alike that they count as at most this many
 
 
@@ -50,20 +52,23 @@ def calibrate(
     """
     rows = (np.array(diseases) != BLEEDING).astype(int)
     if not (labels < 0).any() or not (labels >= 0).any():
-        return USUAL[rows].T
+        return (USUAL + LEANING)[rows].T
     _, cell, counts = np.unique(
         [groups, labels < 0], return_inverse=True, return_counts=True, axis=1
     )
     weights = np.minimum(FRAMES_PER_GROUP / counts[cell], 1)
     weights *= weights.sum() / 2 / np.bincount(labels < 0, weights)[(labels < 0).astype(int)]
 
+    # Mixing up two lesions is no mistake here: it would flatten every score towards doubt.
+    kinds = np.where(labels < 0, 2, rows[labels])
+
     def cost(moves: Floats) -> float:
         slope, color, bias = (USUAL + LEEWAY * moves.reshape(USUAL.shape))[rows].T
         scores = chances(slope * logits + color * colors + bias, diseases)
-        with_normal = np.column_stack([scores, 1 - scores.sum(axis=1)])
+        bleeding, other = (scores[:, rows == row].sum(axis=1) for row in (0, 1))
         # The floor keeps a few wrong labels from deciding the fit.
-        right = np.log(with_normal[np.arange(len(labels)), labels] + 0.01)
+        right = np.log(np.choose(kinds, [bleeding, other, 1 - bleeding - other]) + 0.01)
         return float(moves @ moves / 2 - weights @ right)
 
     moves = minimize(cost, np.zeros(USUAL.size)).x
-    return (USUAL + LEEWAY * moves.reshape(USUAL.shape))[rows].T
+    return (USUAL + LEEWAY * moves.reshape(USUAL.shape) + LEANING)[rows].T

@@ -12,13 +12,12 @@ from capsight.detector import Arrays, Verdicts
 from capsight.frames.view import Image, Mask, View
 from capsight.mlda.bank import Bank
 from capsight.mlda.kernel import Kernel
-from capsight.network.decision import Decision, Floats, chances
+from capsight.network.decision import BLEEDING, Decision, Floats, chances
 from capsight.network.graph import Graph
 from capsight.network.square import circle, quarter_turns, square, square_view
 
 ABNORMAL = 0.5  # the abnormality from which a frame gets a disease's label
-OUTLINE_LEVEL = -1.0  # a logit; outlines that people draw are generous
-OUTLINE_DEPTH = 1.5  # a faint lesion's outline lies this far below its map's peak
+OUTLINE_SIDE = 64  # cells of the grid on which an outline is drawn
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,21 +45,23 @@ class NetworkDetector:
         return Verdicts(labels, abnormality, scores, np.array(grids))
 
     def lesion_map(self, image: Image, view: View, disease: str) -> NDArray[np.float32]:
-        """The disease's logit at each pixel, and minus infinity outside the view."""
-        maps = look(self.graph, square(image, view, square_view(view, self.graph.size)))[1]
+        """How much each pixel looks like the disease, in logits, or -inf outside the view."""
+        picture = square(image, view, square_view(view, self.graph.size))
+        logits = look(self.graph, picture)[1][self.diseases.index(disease)]
+        cells = _resized(logits, OUTLINE_SIDE, OUTLINE_SIDE)
+        if disease == BLEEDING:  # The map finds the bleed, and color finds its edge.
+            cells = cells + _redness(square(image, view, square_view(view, OUTLINE_SIDE)))
         left, top, right, bottom = view.box
-        cells = PIL.Image.fromarray(np.ascontiguousarray(maps[self.diseases.index(disease)]))
         levels = np.empty(image.shape[:2], np.float32)
-        size = right - left, bottom - top
-        levels[top:bottom, left:right] = np.asarray(
-            cells.resize(size, PIL.Image.Resampling.BILINEAR)
-        )
+        levels[top:bottom, left:right] = _resized(cells, right - left, bottom - top)
         levels[~view.mask()] = -np.inf
         return levels
 
     def outline(self, image: Image, view: View, disease: str) -> Mask:
         levels = self.lesion_map(image, view, disease)
-        return levels >= min(OUTLINE_LEVEL, levels.max() - OUTLINE_DEPTH)
+        # Relative to the peak, so that a faint lesion and a frame full of blood both get a shape.
+        peak = levels.max()
+        return levels >= min(0.75 * peak - 2.75, peak - 1)
 
     def color_votes(self, image: Image, view: View, disease: str) -> NDArray[np.float32]:
         if self.kernel is None:
@@ -90,3 +91,17 @@ def look(graph: Graph, picture: Image) -> tuple[NDArray[np.float32], ...]:
 def color_features(kernel: Kernel | None, picture: Image) -> Floats:
     """Of the square's circle only, so that no border's shape changes them."""
     return kernel.features(picture, circle(len(picture))) if kernel else np.zeros(0)
+
+
+def _redness(picture: Image) -> NDArray[np.float32]:
+    """Red against green, in standard deviations from the picture's own mean."""
+    red, green, _ = picture.transpose(2, 0, 1).astype(np.float32)
+    ratios, seen = np.log((red + 8) / (green + 8)), red > 0
+    if not seen.any():
+        return ratios * 0
+    return seen * (ratios - ratios[seen].mean()) / (ratios[seen].std() + 0.01)
+
+
+def _resized(grid: NDArray[np.float32], width: int, height: int) -> NDArray[np.float32]:
+    picture = PIL.Image.fromarray(np.ascontiguousarray(grid))
+    return np.asarray(picture.resize((width, height), PIL.Image.Resampling.BILINEAR))
