@@ -132,7 +132,7 @@ def _terms(sources: set[str]) -> list[str]:
     terms = [text for source, text in TERMS.items() if source in sources]
     if sources & TERMS.keys() - UNRESTRICTED:
         terms.append(
-            "These are apart from the code's licence. The weights hold no frame, and are for "
+            "These are apart from the code's license. The weights hold no frame, and are for "
             "non-commercial research only."
         )
     return terms
@@ -142,12 +142,15 @@ def _doubts(
     samples: Sequence[Sample], diseases: Sequence[str], groups: dict[str, set[str | None]]
 ) -> Iterator[str]:
     yield "Whole studies, and capsules or hospitals other than those of the training data."
+    if any((sample.source or "").lower() == "wcebleedgen" for sample in samples):
+        # Its frames from other capsules all show bleeding.
+        yield "Capsules other than PillCam: red shadows in their frames are often called bleeding."
     if not any(groups.values()):
         yield "Unseen patients: the training data names no groups."
         return
     with_normals = {sample.source for sample in samples if sample.label not in diseases}
     for disease in diseases:
         if len(groups[disease]) < 2:
-            yield f"{disease}, on unseen patients: all its frames come from one group."
+            yield f"Finding {disease} in unseen patients: all its frames come from one group."
         elif with_normals.isdisjoint(s.source for s in samples if s.label == disease):
-            yield f"{disease}, on unseen patients: its sources have no normal frames to compare."
+            yield f"Finding {disease} in unseen patients: its sources have no normal frames to compare."
