@@ -9,7 +9,7 @@ from capsight.frames.view import Image, Mask
 Field = NDArray[np.float32]
 
 SMALL_BOWEL = (205, 135, 85)
-LESION_COLORS = {"bleeding": (150, 18, 16), "ulcer": (232, 218, 185), "tumor": (215, 112, 110)}
+LESION_COLORS = {"bleeding": (150, 18, 16), "ulcer": (235, 210, 185), "tumor": (215, 112, 110)}
 
 
 def synthetic_frame(
@@ -40,13 +40,15 @@ def synthetic_frame(
 
     radius = random.uniform(0.2, 0.3)
     depth = 1 - np.hypot(x + 0.35 * toward_x, y + 0.35 * toward_y) / radius
-    depth += {"bleeding": 0.25, "ulcer": 0.12}.get(label, 0.03) * noise(7)
-    if label == "ulcer":  # an inflamed rim
-        color[..., 1:] *= 1 - 0.35 * np.clip(1 + 1.6 * depth, 0, 1)[..., None]
+    depth += 0.03 * noise(7) if label == "tumor" else 0.25 * noise(7) + 0.1 * noise(22)
+    if label == "ulcer":  # ragged, with an inflamed rim
+        depth += 0.25 * noise(36) - 0.15
+        color[..., 1:] *= 1 - 0.18 * np.clip(1 + 0.9 * depth, 0, 1)[..., None]
     if label == "tumor":  # a dome, and its shadow
         light *= 1 + 0.2 * np.sqrt(np.clip(depth, 0, 1)) - 0.35 * np.exp(-((depth * 7) ** 2))
     if label in LESION_COLORS:
-        color += np.clip(0.5 + 6 * depth, 0, 1)[..., None] * (LESION_COLORS[label] - color)
+        cover = np.clip(0.5 + (1.2 if label == "ulcer" else 4) * depth, 0, 1)
+        color += cover[..., None] * (LESION_COLORS[label] - color)
 
     inside = x * x + y * y <= 1
     image = np.clip(color * (light * villi * inside)[..., None], 0, 255).astype(np.uint8)

@@ -153,4 +153,4 @@ def _doubts(
         if len(groups[disease]) < 2:
             yield f"Finding {disease} in unseen patients: all its frames come from one group."
         elif with_normals.isdisjoint(s.source for s in samples if s.label == disease):
-            yield f"Finding {disease} in unseen patients: its sources have no normal frames to compare."
+            yield f"Finding {disease} in unseen patients: its sources have no normal frames."
