@@ -6,7 +6,7 @@ from importlib import import_module
 from pathlib import Path
 
 SPEED = ("scan", "kernel", "commands", "length", "formats", "page", "audit", "teaching")
-ON_REQUEST = ("accuracy",)  # trains many models
+ON_REQUEST = ("accuracy", "teaching_accuracy")  # these train models
 
 
 def main() -> None:
