@@ -18,14 +18,13 @@ from capsight.models.model import Model
 from capsight.models.settings import Settings
 from capsight.models.training import train
 
-STEPS = 900
-
 
 def run(work: Path, quick: bool) -> list[Row]:
     bleeding, crohn = (read_datasets([DATA / f"{name}.csv"]) for name in ("bleeding", "crohn"))
     tested = [s for s in bleeding + crohn if s.fold in TEST_FOLDS]
-    naive = network(work / "no-bleeding.capsight", crohn, quick)
-    full = network(work / "folds-0-1-4.capsight", bleeding + crohn, quick)
+    naive = network(work / "no-bleeding.capsight", crohn, 500, quick)
+    polyps = read_datasets([DATA / "colonoscopy-polyps.csv"])
+    full = network(work / "folds-0-1-4.capsight", bleeding + crohn + polyps, 800, quick)
     step, draws = (3, 1) if quick else (1, 10)
     by_naive = see(naive.detector, list(dict.fromkeys(bleeding + tested))[::step])
     by_full = see(full.detector, tested[::step])
@@ -39,10 +38,10 @@ def run(work: Path, quick: bool) -> list[Row]:
     ]
 
 
-def network(path: Path, samples: Sequence[Sample], quick: bool) -> Model:
+def network(path: Path, samples: Sequence[Sample], steps: int, quick: bool) -> Model:
     if not path.exists():
         kept = [sample for sample in samples if sample.fold not in TEST_FOLDS]
-        model = train(kept, Settings("network", steps=20 if quick else STEPS))
+        model = train(kept, Settings("network", steps=20 if quick else steps))
         if quick:
             return model
         model.save(path)

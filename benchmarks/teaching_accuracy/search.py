@@ -13,7 +13,7 @@ from capsight.mlda.bank import fit_lda
 from capsight.models.cells import region
 from capsight.models.lessons import Sight
 from capsight.study.sketch import box_view, unpacked
-from capsight.teaching.likeness import Likeness
+from capsight.teaching.likeness import Likeness, rank
 
 
 def search_rows(name: str, seen: Sequence[Seen], draws: int) -> Iterator[Row]:
@@ -51,9 +51,10 @@ def rankings(
     scenes = np.array([sight.scene for sight in sights])
     pixels = np.array([colors(sight).ravel() for sight in sights])
     ways = {
-        "both": likeness.scores(),
-        "color": likeness.scores(features=0),
-        "features": likeness.scores(color=0),
+        "both": rank(sketches, query, outline),
+        "both, without learning from its own best results": likeness.scores(sketches),
+        "color": rank(sketches, query, outline, weights=(1, 0)),
+        "features": rank(sketches, query, outline, weights=(0, 1)),
         "the paper's plane": papers_plane(sights, query, outline),
         "nearest whole frame, by pixels": -np.square(pixels - pixels[query]).sum(axis=1),
         "nearest whole frame, by histogram and features": scenes @ scenes[query],
@@ -62,7 +63,7 @@ def rankings(
     order = np.array([i for i in np.argsort(-ways["both"]) if counted[i]])
     right, wrong = order[lesion[order]][:3], order[~lesion[order]][:3]
     rest = counted & ~np.isin(np.arange(len(study)), [*right, *wrong])
-    marked = Likeness(sketches, query, outline, right, wrong).scores()
+    marked = rank(sketches, query, outline, right, wrong)
     return {way: (scores, counted) for way, scores in ways.items()} | {
         "unmarked frames, before 6 marks": (ways["both"], rest),
         "unmarked frames, after 6 marks": (marked, rest),

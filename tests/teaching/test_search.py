@@ -5,8 +5,10 @@ import pytest
 
 from capsight.errors import InputError
 from capsight.frames.field_of_view import field_of_view
+from capsight.models.cells import coverage
 from capsight.study.sketch import sketch, unpacked
-from capsight.teaching.search import find_similar, likeness_to, match_outline
+from capsight.teaching.likeness import rank
+from capsight.teaching.search import find_similar, match_outline
 
 SIGHTINGS = {5: 1, 20: 4, 41: 1}  # first frame: length
 
@@ -53,12 +55,12 @@ def test_the_outline_decides_which_of_two_lesions_is_sought(draw, study_of):
 
 
 def test_marks_pull_up_and_push_down_their_like(draw, study_of):
-    kinds = ["bleeding"] + ["red", "normal", "ulcer", "normal", "normal", "normal"] * 6
+    kinds = ["bleeding"] + ["red", "normal", "worm", "normal", "normal", "normal"] * 6
     frames = [draw(kind, seed) for seed, kind in enumerate(kinds)]
     sketches = unpacked(study_of([image for image, _ in frames]).sketches())
 
     def scores(**marks):
-        return likeness_to(sketches, 0, frames[0][1], **marks).scores()
+        return rank(sketches, 0, coverage(frames[0][1], field_of_view(frames[0][0])), **marks)
 
     assert (scores(wrong=[1])[7::6] < scores()[7::6]).all()
     assert scores(right=[3])[9::6].mean() > scores()[9::6].mean() + 0.5
@@ -70,7 +72,7 @@ def test_features_find_what_color_cannot(draw):
     grids[0, mask[4::8, 4::8], :8] += 3
     grids[17, 6:9, 3:6, :8] += 3
     sketches = unpacked(np.array([sketch(image, field_of_view(image), grid) for grid in grids]))
-    assert likeness_to(sketches, 0, mask).scores()[1:].argmax() + 1 == 17
+    assert rank(sketches, 0, coverage(mask, field_of_view(image)))[1:].argmax() + 1 == 17
 
 
 @pytest.mark.parametrize(

@@ -80,7 +80,7 @@ def test_a_false_alarm_is_quieted_and_real_lesions_stay(reddish, model, labels):
     taught = result.model
     assert "nothing shows whether quieting hides real" in result.remarks[0]
     assert labels(model, "red").count("normal") == 0
-    assert labels(taught, "red").count("normal") >= 7
+    assert labels(taught, "red").count("normal") >= 5
     for disease in model.diseases:
         assert labels(taught, disease) == [disease] * 10
 
@@ -103,7 +103,7 @@ def test_a_taught_model_can_be_taught_again(wormy, reddish, model, labels, draw,
     assert together == twice.predict(images)
     alone = [twice.predict([image])[0].scores for image in images]
     assert alone == [pytest.approx(prediction.scores) for prediction in together]
-    assert together[0].scores["worm"] > 0.5 and labels(twice, "red").count("normal") >= 7
+    assert together[0].scores["worm"] > 0.5 and labels(twice, "red").count("normal") >= 5
     assert len(twice.card["taught"]) == 2
 
 

@@ -13,7 +13,7 @@ from capsight.teaching.cases import Case
 from capsight.teaching.heads import fit_head
 
 REACH = (0.02, 0.09)  # the least and the greatest distance between scenes that quieting spans
-MARGIN = 1.2
+MARGIN = 1.35
 ENOUGH_FINDINGS = 10
 
 

@@ -20,9 +20,32 @@ BLUR = 2  # bins
 RARE = 1e-5  # added to each bin's share, so that a color never seen counts only so much
 TOP_CELLS = (3, 60)  # half the outline's cells count in each frame, within these bounds
 RIDGE = 0.1
-WRONG = 0.5  # the share of the other class that frames marked wrong make up
+WRONG = 0.2  # the share of the other class that frames marked wrong make up
 LEVEL = 0.5  # a match's outline holds the cells with this share of the example's evidence
-COLOR, FEATURES = 1.0, 0.5  # the weights of the two kinds of evidence
+WEIGHTS = (1.0, 0.5)  # of color, and of the detector's features
+GUESSES = (3, 8)  # in each further round, so many of the best results count as examples...
+GUESSED_FROM = 0.3  # ...if they have this share of the example's own score
+SHORTLIST = 1000  # frames from which they are drawn
+
+
+def rank(
+    sketches: Sketches,
+    example: int,
+    outline: Floats,
+    right: Sequence[int] = (),
+    wrong: Sequence[int] = (),
+    weights: tuple[float, float] = WEIGHTS,
+) -> Floats:
+    """Each frame's score. One outline shows one side of a lesion; its best matches show more."""
+    likeness = Likeness(sketches, example, outline, right, wrong)
+    best = np.argsort(-likeness.scores(sketches, weights), kind="stable")[:SHORTLIST]
+    frames = np.append(example, np.setdiff1d(best, [example, *right, *wrong]))
+    for count in GUESSES:
+        own, *scores = likeness.scores(sketches[frames], weights).tolist()
+        order = np.argsort(scores)[::-1][:count]
+        guesses = [frames[1 + i] for i in order if scores[i] >= GUESSED_FROM * own]
+        likeness = Likeness(sketches, example, outline, [*right, *guesses], wrong)
+    return likeness.scores(sketches, weights)
 
 
 class Likeness:
@@ -55,20 +78,15 @@ class Likeness:
         self._scene_colors = _ratios(self._colors(self._shown), others)
         self._scene_colors[0] = 0
 
-    def scores(self, color: float = COLOR, features: float = FEATURES) -> Floats:
+    def scores(self, sketches: Sketches, weights: tuple[float, float] = WEIGHTS) -> Floats:
         """In the study's standard deviations. Minus infinity for an unreadable frame."""
         planes = self._planes() if self._shown["step"][0] else None
-        parts = np.zeros((len(self._sketches), 3), np.float32)
-        for start in range(0, len(parts), BLOCK):
-            block, scored = self._sketches[start : start + BLOCK], parts[start : start + BLOCK]
-            scored[:, 0] = self._by_color(block["codes"].astype(np.intp))
-            if planes is not None:
-                scored[:, 1:] = _by_features(block, planes)
-        readable = np.isfinite(parts[:, 0])
-        by_color, patch, whole = map(_standardized, parts[readable].T)
-        scores = np.full(len(parts), -np.inf, np.float32)
-        scores[readable] = _standardized(color * by_color + features * _standardized(patch + whole))
-        return scores
+        usual, parts = self._evidence(self._usual, planes), self._evidence(sketches, planes)
+        scales = _scale(usual)
+        scales[1:] *= weights[1] * _scale(usual[:, 1:] @ scales[1:])
+        scales[0] *= weights[0]
+        scores = (parts - usual.mean(axis=0)) @ scales * _scale(usual @ scales)
+        return np.where(np.isnan(scores), -np.inf, scores)
 
     def levels(self, frame: int) -> Floats:
         """(SIDE, SIDE): above 0 where a cell is more like the lesion than like its surroundings."""
@@ -80,6 +98,16 @@ class Likeness:
         codes = self._sketches["codes"][frame]
         return (ratios.take(codes, mode="clip") - LEVEL * lesion).reshape(SIDE, SIDE)
 
+    def _evidence(self, sketches: Sketches, planes: Floats | None) -> Floats:
+        """(frames, 3): by color, by the best patch's features, and by the whole frame's."""
+        parts = np.zeros((len(sketches), 3), np.float32)
+        for start in range(0, len(parts), BLOCK):
+            block, scored = sketches[start : start + BLOCK], parts[start : start + BLOCK]
+            scored[:, 0] = self._by_color(block["codes"].astype(np.intp))
+            if planes is not None:
+                scored[:, 1:] = _by_features(block, planes)
+        return parts
+
     def _by_color(self, codes: NDArray[np.intp]) -> Floats:
         """The lesion's colors in a few cells, plus its surroundings' colors in all."""
         levels = self._lesion_colors.take(codes, mode="clip")
@@ -87,7 +115,7 @@ class Likeness:
         around = self._scene_colors.take(codes, mode="clip").sum(axis=1)
         inside = np.count_nonzero(codes, axis=1)
         level = levels[:, -self._top :].mean(axis=1) + around / np.maximum(inside, 1)
-        return np.where(inside, level, -np.inf)
+        return np.where(inside, level, np.nan)
 
     def _planes(self) -> Floats:
         """(DEPTH, 2): one for the lesion's patches, and one for whole frames."""
@@ -141,5 +169,5 @@ def _by_features(block: Sketches, planes: Floats) -> Floats:
     return np.column_stack([levels[..., 0].max(axis=1), levels[..., 1].mean(axis=1)])
 
 
-def _standardized(values: Floats) -> Floats:
-    return (values - values.mean()) / max(float(values.std()), 1e-6)
+def _scale(values: Floats) -> Floats:
+    return 1 / np.maximum(values.std(axis=0), 1e-6)

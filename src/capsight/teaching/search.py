@@ -11,7 +11,7 @@ from capsight.models.cells import BINS, SIDE, Floats, region
 from capsight.study.findings import LONGEST
 from capsight.study.folder import Study
 from capsight.study.sketch import box_view, unpacked
-from capsight.teaching.likeness import Likeness, Sketches
+from capsight.teaching.likeness import Likeness, Sketches, rank
 from capsight.teaching.outlines import outlined_cells
 
 MOST_MATCHES = 50
@@ -38,7 +38,9 @@ def find_similar(
 ) -> list[Match]:
     """Best first. The runs of the example, and of frames marked right or wrong, are left out."""
     sketches = unpacked(study.sketches())
-    scores = likeness_to(sketches, frame, outline, right, wrong).scores()
+    for marked in (*right, *wrong):
+        _inside(sketches, marked)
+    scores = rank(sketches, frame, _lesion(sketches, frame, outline), right, wrong)
     scores /= max(scores[frame], 1e-6)
     taken = np.zeros(len(scores), bool)
     for marked in (*wrong, frame, *right):
@@ -62,22 +64,13 @@ def match_outline(study: Study, frame: int, outline: Mask, target: int) -> Mask:
     """Where the frame `target` looks most like the lesion outlined in `frame`."""
     sketches = unpacked(study.sketches())
     inside = _inside(sketches, target)
-    levels = likeness_to(sketches, frame, outline).levels(target)
+    levels = Likeness(sketches, frame, _lesion(sketches, frame, outline)).levels(target)
     return region(levels, inside, box_view(sketches[target]), 0)
 
 
-def likeness_to(
-    sketches: Sketches,
-    frame: int,
-    outline: Mask,
-    right: Sequence[int] = (),
-    wrong: Sequence[int] = (),
-) -> Likeness:
+def _lesion(sketches: Sketches, frame: int, outline: Mask) -> Floats:
     inside = _inside(sketches, frame)
-    for marked in (*right, *wrong):
-        _inside(sketches, marked)
-    shares = outlined_cells(outline, box_view(sketches[frame]), inside)
-    return Likeness(sketches, frame, shares, right, wrong)
+    return outlined_cells(outline, box_view(sketches[frame]), inside)
 
 
 def _inside(sketches: Sketches, frame: int) -> Mask:
