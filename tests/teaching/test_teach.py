@@ -12,13 +12,13 @@ from capsight.models.file import load_model
 from capsight.teaching import cases
 from capsight.teaching.teach import teach
 
-UNSEEN = range(500, 510)
+UNSEEN, MANY = range(500, 510), range(500, 560)
 
 
 @pytest.fixture
 def labels(draw):
-    def of(model, kind):
-        return [p.label for p in model.predict([draw(kind, seed)[0] for seed in UNSEEN], workers=1)]
+    def of(model, kind, seeds=UNSEEN):
+        return [p.label for p in model.predict([draw(kind, seed)[0] for seed in seeds], workers=1)]
 
     return of
 
@@ -79,8 +79,8 @@ def test_a_false_alarm_is_quieted_and_real_lesions_stay(reddish, model, labels):
     result = teach([reddish], model)
     taught = result.model
     assert "nothing shows whether quieting hides real" in result.remarks[0]
-    assert labels(model, "red").count("normal") == 0
-    assert labels(taught, "red").count("normal") >= 5
+    assert labels(model, "red", MANY).count("normal") == 0
+    assert labels(taught, "red", MANY).count("normal") >= len(MANY) / 2
     for disease in model.diseases:
         assert labels(taught, disease) == [disease] * 10
 
@@ -103,7 +103,8 @@ def test_a_taught_model_can_be_taught_again(wormy, reddish, model, labels, draw,
     assert together == twice.predict(images)
     alone = [twice.predict([image])[0].scores for image in images]
     assert alone == [pytest.approx(prediction.scores) for prediction in together]
-    assert together[0].scores["worm"] > 0.5 and labels(twice, "red").count("normal") >= 5
+    assert together[0].scores["worm"] > 0.5
+    assert labels(twice, "red", MANY).count("normal") >= len(MANY) / 2
     assert len(twice.card["taught"]) == 2
 
 

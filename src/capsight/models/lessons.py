@@ -19,7 +19,7 @@ LIKE_TONE = (2.5, 4.0)  # in standard deviations of the outlined cells' tones
 SAME_ALARM = (0.85, 1.15)  # from two rejected findings, as a share of their reach
 SAME_FRAME = (0.1, 0.2)  # from a single one
 STRONGER = 0.6  # log-odds: an alarm this much louder than a rejected one is left as it is
-QUIET = -2.0  # log-odds of a quieted alarm, too low to be listed
+QUIET = -2.0  # log-odds of a quieted alarm: low, but still above those of most healthy frames
 SILENT = -30.0  # log-odds that stand for none
 
 
