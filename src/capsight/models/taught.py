@@ -74,7 +74,7 @@ class TaughtDetector:
             raise ValueError("a taught detector's base is a trained one")
         base, diseases = kind.from_state(values["base"], arrays), tuple(values["diseases"])
         heads = tuple(
-            Head(**head, **{name: arrays[f"{PREFIX}{number}.{name}"] for name in HEAD_ARRAYS})
+            Head(**head | {name: arrays[f"{PREFIX}{number}.{name}"] for name in HEAD_ARRAYS})
             for number, head in enumerate(values["heads"])
         )
         memories = {name: arrays[PREFIX + name] for name in MEMORIES}

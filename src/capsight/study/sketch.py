@@ -62,4 +62,4 @@ def _pack(features: Floats, packed: NDArray[np.int8]) -> float:
     for patch in range(len(means)):
         for i in range(depth):
             packed[patch, i] = np.rint(means[patch, i] / step)
-    return step
+    return float(step)

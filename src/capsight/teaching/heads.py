@@ -85,10 +85,9 @@ def _discriminant(disease: int, lesions: Sequence[Case], others: Sequence[Case])
     cores = [core / max(core.sum(), 1e-12) for core in cores]
     tone, spread = _mean_and_spread(terms[:, :3], np.ravel(cores))
     whitening = np.linalg.cholesky(np.linalg.inv(spread + np.diag(np.square(TONE_SPREAD))))
-    color, features, tone, whitening = (
-        a.astype(np.float32) for a in (color, features, tone, whitening)
-    )
-    return Head(disease, color, features, float(bias), float(wall), tone, whitening)
+    planes = color.astype(np.float32), features.astype(np.float32)
+    tones = tone.astype(np.float32), whitening.astype(np.float32)
+    return Head(disease, *planes, float(bias), float(wall), *tones)
 
 
 def _moments(rows: Floats, inside: Floats, outside: Floats) -> tuple[NDArray[np.float64], ...]:
