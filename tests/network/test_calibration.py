@@ -52,13 +52,13 @@ def shifted_logits(count):
 def test_many_groups_correct_a_biased_network():
     logits, labels = shifted_logits(6000)
     slope, _, bias = calibrate(logits, 0 * logits, labels, np.arange(6000), ("ulcer",))
-    assert -bias[0] / slope[0] == pytest.approx(2, abs=0.2)
+    assert (LEANING[1, 2] - bias[0]) / slope[0] == pytest.approx(2, abs=0.2)
 
 
 def test_one_group_moves_the_threshold_little_however_many_frames_it_has():
     logits, labels = shifted_logits(6000)
     slope, _, bias = calibrate(logits, 0 * logits, labels, np.zeros(6000, int), ("ulcer",))
-    assert 0 < -bias[0] / slope[0] < 1.2
+    assert 0 < (LEANING[1, 2] - bias[0]) / slope[0] < 1.2
 
 
 def test_with_nothing_held_out_the_usual_weights_stand():
