@@ -15,7 +15,7 @@ from scipy import ndimage
 
 from capsight.network.camera import Planes, posed
 
-Field = NDArray[np.float32]  # (size, size)
+Field = NDArray[np.floating]  # (size, size)
 
 # The least and the most that a fluid absorbs of red, green and blue.
 BLOOD = (0.05, 1.0, 0.75), (0.45, 1.0, 1.4)

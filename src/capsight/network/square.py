@@ -102,7 +102,7 @@ def _moments(picture: Image, spans: NDArray[np.int32]) -> tuple[int, int]:
     down = right = 0
     for y in range(size):
         for x in range(spans[y, 0], spans[y, 1]):
-            green = np.int64(picture[y, x, 1])
+            green = int(picture[y, x, 1])
             down += green * (2 * y + 1 - size)
             right += green * (2 * x + 1 - size)
     return down, right
