@@ -149,7 +149,8 @@ def _table(sheet: Sheet) -> Iterator[Markup]:
         cells = [cell(record[f"{source}_{figure}"]) for figure in sheet.figures]
         if set(cells) <= {NOT_MEASURABLE, cell(None)}:
             return cells[0]
-        return (2 * DIGIT_SPACE).join(text.center(len("0.000"), DIGIT_SPACE) for text in cells)
+        padded = (text.center(len("0.000"), DIGIT_SPACE) for text in cells)
+        return DIGIT_SPACE.join(padded).replace(cell(None), cell(None) + "\N{WORD JOINER}")
 
     yield page.table(
         [*header, *(f"{source}: {figure_names}" for source in SOURCES)],
