@@ -27,7 +27,9 @@ def scan(
     try:
         with showing_progress() as progress:
             study = scanning.scan(
-                *(input, out, model and load_model(model)),
+                input,
+                out,
+                load_model(model) if model else None,
                 masks=masks,
                 workers=workers,
                 capture_fps=capture_fps,

@@ -85,7 +85,7 @@ def fit_bank(
     order = np.random.default_rng(seed).permutation(len(diseases)).tolist()
     if groups is not None:
         order = in_turns(order, list(zip(diseases, groups, strict=True)))
-    planes = {}
+    planes: dict[int, tuple[Floats, float]] = {}
     for index in in_turns(order, diseases):
         if len(planes) < size and (example := outlined(index)):
             image, mask = example

@@ -98,7 +98,7 @@ def _place(
             else:
                 cell, word = np.int64(following[cell]), 0
         if not cell:
-            cell, following[count], first[bucket] = count, first[bucket], count
+            cell, following[count], first[bucket] = np.int64(count), first[bucket], count
             count += 1
         entry = cell << CELL_SHIFT
         for channel in range(4):

@@ -93,7 +93,7 @@ class MldaFeatures(TransformerMixin, BaseEstimator):
         names = [
             f"lda{model}_{channel}_{parameter}"
             for model in range(len(self.coef_))
-            for channel in color_space_named(self.kernel_.bank.color_space).channels
-            for parameter in pdf_named(self.kernel_.pdf).parameters
+            for channel in color_space_named(self.color_space).channels
+            for parameter in pdf_named(self.pdf).parameters
         ]
         return np.array(names, dtype=object)

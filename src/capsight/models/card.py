@@ -51,7 +51,7 @@ def new_card(
     digests = training_digests(samples)
     rows = sorted((s.name, s.label, s.group or "", s.mask is not None) for s in samples)
     sources = Counter(sample.source for sample in samples if sample.source)
-    groups = defaultdict(set)
+    groups: dict[str, set[str | None]] = defaultdict(set)
     for sample in samples:
         groups[sample.label] |= {sample.group} - {None}
     chosen = {k: v for k, v in asdict(settings).items() if k not in ("method", "checkpoints")}

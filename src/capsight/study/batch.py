@@ -88,7 +88,11 @@ def scan_one(recording: Path, out: Path, options: Options, progress: Progress = 
         study = scan(
             recording,
             out,
-            **vars(options) | {"model": load_model(options.model)},
+            load_model(options.model),
+            masks=options.masks,
+            workers=options.workers,
+            capture_fps=options.capture_fps,
+            rescan=options.rescan,
             progress=lambda _, done, total: progress(out.name, done, total),
         )
         findings = study.findings()
