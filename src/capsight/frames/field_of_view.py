@@ -1,7 +1,9 @@
 """The part of a frame that the camera fills, found from that frame alone."""
 
 import numpy as np
+from numpy.typing import NDArray
 
+from capsight.compiled import compiled
 from capsight.frames import layout, rim
 from capsight.frames.view import Image, View
 
@@ -32,10 +34,18 @@ def field_of_view(image: Image) -> View:
 def blank_outside(image: Image) -> Image:
     """A copy that is black outside the views, where vendors burn in names and dates."""
     blanked = np.zeros(image.shape, np.uint8)
+    rows = blanked.reshape(len(image), -1)
     for view in find_views(image):
-        for y, (left, right) in enumerate(view.spans.tolist()):
-            blanked[y, left:right] = image[y, left:right]
+        _copy_spans(read_only(image).reshape(len(image), -1), 3 * view.spans, rows)
     return blanked
+
+
+@compiled
+def _copy_spans(source: Image, spans: NDArray[np.int32], target: Image) -> None:
+    for y in range(len(spans)):
+        row, copy = source[y, spans[y, 0] : spans[y, 1]], target[y, spans[y, 0] : spans[y, 1]]
+        for x in range(len(row)):
+            copy[x] = row[x]
 
 
 def read_only(image: Image) -> Image:

@@ -43,7 +43,7 @@ def synthetic_frame(
     depth += 0.03 * noise(7) if label == "tumor" else 0.25 * noise(7) + 0.1 * noise(22)
     if label == "ulcer":  # ragged, with an inflamed rim
         depth += 0.25 * noise(36) - 0.15
-        color[..., 1:] *= 1 - 0.18 * np.clip(1 + 0.9 * depth, 0, 1)[..., None]
+        color[..., 1:] *= 1 - 0.07 * np.clip(1 + 0.9 * depth, 0, 1)[..., None]
     if label == "tumor":  # a dome, and its shadow
         light *= 1 + 0.2 * np.sqrt(np.clip(depth, 0, 1)) - 0.35 * np.exp(-((depth * 7) ** 2))
     if label in LESION_COLORS:

@@ -12,7 +12,7 @@ from capsight.frames.view import Image
 
 SIZE = 256
 CAPTURE_FPS = 2.0
-STOMACH, COLON = (215, 140, 115), (175, 135, 70)
+STOMACH, COLON = (215, 152, 118), (175, 135, 70)
 # Scenes in order: the wall's color, the lesion, and the number of frames. None is lost signal.
 SCENES = (
     (STOMACH, "normal", 40),

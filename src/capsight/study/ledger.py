@@ -87,7 +87,9 @@ class Ledger(ExitStack):
             with suppress(InputError):
                 image = self._source.fetch(run.key_frame)
         if image is not None:
-            jpeg = simplejpeg.encode_jpeg(blank_outside(image), 90, colorsubsampling="444")
+            # Video has half the resolution in color already, and that halves the encoding.
+            chroma = "420" if self._source.kind == "video" else "444"
+            jpeg = simplejpeg.encode_jpeg(blank_outside(image), 90, colorsubsampling=chroma)
             self._study.picture_path(run.key_frame).write_bytes(jpeg)
 
     def _checkpoint(self, **changes: Any) -> None:
