@@ -12,7 +12,6 @@ from capsight.datasets.labels import plain
 from capsight.errors import InputError
 from capsight.files import FORMULA_STARTS
 
-TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
 EXCEL_SUFFIXES = (".xlsx", ".xlsm")
 SEPARATORS = ",;\t|"
 HEADER_WITHIN = 50  # rows

@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from capsight.datasets.folds import group_folds, random_folds
 from capsight.detector import NORMAL, Verdicts
+from capsight.mlda.bank import in_turns
 from capsight.mlda.color_spaces import Floats
 from capsight.mlda.machines import Machines, problems, squared_distances
 from capsight.parallel import in_order
@@ -188,9 +189,5 @@ def _calibrated_slope(signed_margins: Floats) -> float:
 
 def _at_most(limit: int, codes: NDArray[np.intp], seed: int) -> NDArray[np.intp]:
     """The rows to train on: all of them, or a draw that thins the largest classes."""
-    order = np.random.default_rng(seed).permutation(len(codes))
-    turn = np.empty(len(codes), np.intp)
-    for code in np.unique(codes):
-        members = order[codes[order] == code]
-        turn[members] = np.arange(len(members))
-    return np.sort(np.argsort(turn, kind="stable")[:limit])
+    order = np.random.default_rng(seed).permutation(len(codes)).tolist()
+    return np.sort(in_turns(order, codes.tolist())[:limit])

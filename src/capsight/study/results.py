@@ -10,9 +10,8 @@ from PIL import ImageDraw, ImageFont, ImageOps
 from capsight.files import replacing, write_csv, write_json
 from capsight.frames.drawing import outlined
 from capsight.models.model import Model
-from capsight.study.findings import Finding, find
-from capsight.study.folder import FINDINGS_FILE, FRAMES_FILE, ROWS_FILE, TOP_FINDINGS_FILE, Study
-from capsight.study.rows import read_rows
+from capsight.study.findings import Finding
+from capsight.study.folder import FINDINGS_FILE, FRAMES_FILE, TOP_FINDINGS_FILE, Study
 from capsight.study.summary import warnings
 
 TOP = 8
@@ -30,7 +29,7 @@ def write_results(study: Study, model: Model) -> None:
         header + [f"score_{disease}" for disease in diseases],
         ((frame, *row[:5], *(row.scores or empty)) for frame, row in enumerate(study.rows())),
     )
-    findings = find(read_rows(study.path / ROWS_FILE, study.record.frames), diseases)
+    findings = study.findings()
     if findings and study.record.finished:
         _draw_top_findings(study, model, findings[:TOP])
     write_findings(study, findings)
