@@ -4,6 +4,7 @@ import io
 import signal
 import sys
 from importlib import import_module
+from keyword import iskeyword
 
 import typer
 
@@ -12,7 +13,10 @@ from capsight.errors import NO_RUNTIME, InputError, explain
 # Each is the function of that name in the module of that name.
 COMMANDS = (
     *("demo", "scan", "review", "report", "batch", "teach", "export"),
-    *("train", "evaluate", "score", "audit", "reproduce", "info"),
+    *("train",),
+    *("evaluate",),
+    *("score",),
+    *("audit", "reproduce", "info"),
 )
 
 
@@ -32,7 +36,8 @@ def main() -> None:
     )
     app.callback()(lambda: None)
     for name in [name for name in COMMANDS if name in sys.argv[1:2]] or COMMANDS:
-        app.command(name)(getattr(import_module(f"capsight.cli.{name}"), name))
+        word = name + "_" * iskeyword(name)
+        app.command(name)(getattr(import_module(f"capsight.cli.{word}"), word))
     try:
         app(prog_name="capsight")
     except (InputError, OSError, ImportError) as error:

@@ -23,6 +23,9 @@ class Sample:
     source: str | None = None
     fold: str | None = None
     boxes: tuple[Polygon, ...] = ()
+    other_labels: tuple[str, ...] = ()  # further diseases that the frame shows
+    video: str | None = None  # the name of the recording that it was taken from
+    frame: int | None = None  # its place there, counted from 0
     row: int | None = field(default=None, compare=False)  # in its table, as a spreadsheet counts
 
 

@@ -9,13 +9,13 @@ from itertools import compress
 from pathlib import Path
 
 from capsight.datasets.digests import among_digests, file_digest
+from capsight.datasets.predictions import SCORE
 from capsight.datasets.sample import Sample, groups_by_label
 from capsight.detector import NORMAL
 from capsight.errors import InputError
 from capsight.evaluation.cross_validation import cross_validate
 from capsight.evaluation.inference import FramePrediction, damaged_frames, predict_samples
 from capsight.evaluation.metrics import FORMAT, NO_GROUPS, Metrics
-from capsight.evaluation.predictions import SCORE
 from capsight.evaluation.report import write_report
 from capsight.evaluation.splits import Split
 from capsight.evaluation.summary import diseases_of, summarize

@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 
 from capsight.datasets.faults import repeat_faults
+from capsight.datasets.matching import match
+from capsight.datasets.predictions import read_predictions
 from capsight.datasets.reading import read_datasets
 from capsight.datasets.sample import Sample
 from capsight.datasets.table import refuse_faults
 from capsight.detector import NORMAL, THRESHOLD, UNREADABLE
-from capsight.evaluation.matching import match
 from capsight.evaluation.metrics import FORMAT, NO_GROUPS, Floats, Metrics, intervals, measure
-from capsight.evaluation.predictions import read_predictions
 
 
 def score(predictions: Path, truth: Path) -> Metrics:

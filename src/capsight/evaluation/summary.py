@@ -7,10 +7,10 @@ import numpy as np
 from natsort import natsorted
 
 from capsight.datasets.masks import is_boxes
+from capsight.datasets.predictions import normal_score
 from capsight.detector import NORMAL
 from capsight.evaluation.inference import FramePrediction
 from capsight.evaluation.metrics import Floats, Metrics, confusion, intervals, measure
-from capsight.evaluation.predictions import normal_score
 
 
 def diseases_of(tested: Iterable[FramePrediction]) -> list[str]:

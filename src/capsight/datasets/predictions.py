@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from capsight.datasets.label_table import COLUMNS, NOTHING, SPREADSHEET_ERROR
 from capsight.datasets.layouts import CHALLENGE_LABELS, OWN_NAMES, PUBLISHED_COLUMNS, is_class
@@ -16,8 +17,9 @@ from capsight.datasets.sample import Sample
 from capsight.datasets.table import Fault, Row, read_rows, refuse_faults
 from capsight.detector import NORMAL, UNREADABLE
 from capsight.errors import InputError
-from capsight.evaluation.metrics import Floats
 from capsight.labels import CAPSULE_VISION_CLASSES, letters, plain, spelled_as
+
+Floats = NDArray[np.float64]
 
 ALIASES = {
     "path": (*COLUMNS["path"], "source"),
