@@ -8,9 +8,11 @@ _HOMES = {
     "HierarchicalSVC": "capsight.mlda.hierarchy",
     "InputError": "capsight.errors",
     "MldaFeatures": "capsight.mlda.features",
+    "Study": "capsight.study.folder",
     "load_model": "capsight.models.file",
+    "scan": "capsight.study.scanning",
 }
-__all__ = ["HierarchicalSVC", "InputError", "MldaFeatures", "load_model"]
+__all__ = ["HierarchicalSVC", "InputError", "MldaFeatures", "Study", "load_model", "scan"]
 
 
 def __getattr__(name: str) -> Any:

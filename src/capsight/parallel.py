@@ -4,15 +4,18 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from concurrent.futures import Future
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
-MOST_WORKERS = 16  # one decoder cannot feed more, and each costs memory
+MOST_WORKERS = 16  # more would mostly wait for the GIL, and each costs memory
+_END = object()
 
 
 def default_workers() -> int:
@@ -23,32 +26,91 @@ def default_workers() -> int:
 def in_order(
     work: Callable[[Job], Result], jobs: Iterable[Job], workers: int | None = None
 ) -> Generator[Result, None, None]:
-    """Like `map`, on threads, and never more than a few jobs ahead of the caller.
-
-    The workers take turns to draw from `jobs`, so decoding a video is shared among them too.
-    """
+    """Like `map`, on threads, and never more than a few jobs ahead of the caller."""
     workers = workers or default_workers()
-    numbered, drawing = enumerate(jobs), threading.Lock()
+    return parts_in_order(work, [jobs], workers, 2 * workers)
 
-    def take_turn() -> dict[int, Result]:
-        with drawing:
-            drawn = next(numbered, None)
-        return {drawn[0]: work(drawn[1])} if drawn else {}
 
-    done: dict[int, Result] = {}
-    due = 0
-    with threadpool_limits(1, user_api="blas"), ThreadPoolExecutor(workers) as pool:
-        turns = deque(pool.submit(take_turn) for _ in range(2 * workers))
-        try:
-            while turns:
-                if result := turns.popleft().result():
-                    done |= result
-                    turns.append(pool.submit(take_turn))
-                while due in done:
-                    yield done.pop(due)
-                    due += 1
-        finally:
-            pool.shutdown(cancel_futures=True)
+def parts_in_order(
+    work: Callable[[Job], Result], parts: Iterable[Iterable[Job]], workers: int, ahead: int
+) -> Generator[Result, None, None]:
+    """The results of each part's jobs, with at most `ahead` of them waiting in any part.
+
+    Drawing a job may be slow, as decoding is, and one worker at a time draws from a part. Each
+    takes the earliest part that is free, and asks for a new part only if none is.
+    """
+    schedule = _Schedule(work, parts, 2 * workers - 1, ahead)
+    threads = [threading.Thread(target=schedule.serve, daemon=True) for _ in range(workers)]
+    with threadpool_limits(1, user_api="blas"), ExitStack() as stack:
+        for thread in threads:
+            thread.start()
+            stack.callback(thread.join)
+            stack.callback(schedule.stop)
+        for part in schedule.results(schedule.parts):
+            yield from schedule.results(part)
+
+
+@dataclass
+class _Supply:
+    items: Iterator[Any]
+    room: int
+    slots: deque[Future[Any]] = field(default_factory=deque)  # one for each item that was drawn
+    busy: bool = False  # a worker is drawing from it
+
+
+class _Schedule:
+    def __init__(
+        self, work: Callable[[Any], Any], parts: Iterable[Iterable[Any]], room: int, ahead: int
+    ) -> None:
+        self.parts = _Supply((_Supply(iter(part), ahead) for part in parts), room)
+        self._work, self._stopped = work, False
+        self._open: list[_Supply] = [self.parts]  # in the order of preference
+        self._changed = threading.Condition()
+
+    def serve(self) -> None:
+        while turn := self._take_turn():
+            supply, slot = turn
+            try:
+                item: Any = next(supply.items, _END)
+                with self._changed:
+                    supply.busy = False
+                    if item is _END:
+                        self._open.remove(supply)
+                    elif supply is self.parts:
+                        self._open.insert(-1, item)
+                    self._changed.notify_all()
+                slot.set_result(item if item is _END or supply is self.parts else self._work(item))
+            except BaseException as error:  # It is raised in its place among the results.
+                slot.set_exception(error)
+            item = None  # or an idle worker would keep its frames
+
+    def _take_turn(self) -> tuple[_Supply, Future[Any]] | None:
+        with self._changed:
+            while not self._stopped:
+                for supply in self._open:
+                    if not supply.busy and len(supply.slots) < supply.room:
+                        supply.busy = True
+                        supply.slots.append(Future())
+                        self._changed.notify_all()
+                        return supply, supply.slots[-1]
+                self._changed.wait()
+        return None
+
+    def results(self, supply: _Supply) -> Iterator[Any]:
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: supply.slots)
+            if (result := supply.slots[0].result()) is _END:
+                return
+            yield result
+            with self._changed:
+                supply.slots.popleft()
+                self._changed.notify_all()
+
+    def stop(self) -> None:
+        with self._changed:
+            self._stopped = True
+            self._changed.notify_all()
 
 
 def batches(jobs: Iterable[Job], most: int, share: Callable[[Job], float]) -> Iterator[list[Job]]:

@@ -63,7 +63,7 @@ def test_predictions_score_the_same_in_any_form_and_order(scored, predictions):
     [
         ("path,label\n1.png,ulcer", "row 2: 1.png may be f/a/1.png or f/b/1.png"),
         ("path,label\n2.png,ulcer\na/2.png,normal", "row 3: .* in row 2 already"),
-        ("path,label\n9.png,ulcer", "names none of the labelled frames"),
+        ("path,label\n9.png,ulcer", "names none of the frames"),
         ("path,label,score_ulcer\n2.png,ulcer,high\n3.png,normal,", "2 faults"),
         ("path,label\n2.png,", "row 2: the label is missing"),
         ("path,score_ulcer\n2.png,0.5", "no scores for normal"),

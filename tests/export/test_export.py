@@ -137,3 +137,14 @@ def test_a_submission_has_each_frame_by_its_file_name(draw, study_of, tmp_path):
 def test_an_unknown_format_is_named(command, tmp_path):
     result = command("export", tmp_path, "--out", tmp_path / "x", "--format", "coco", status=2)
     assert "dataset or capsule-vision" in result.stderr
+
+
+def test_findings_are_a_table_with_the_readers_decisions(draw, study_of, decide, command, tmp_path):
+    study = study_of([draw(kind, 0)[0] for kind in ("bleeding", "normal", "normal")], "=one")
+    decide(study, 2, "accepted", "=avm")
+    command("export", study.path, "--format", "findings", "--out", tmp_path / "all.csv")
+    with (tmp_path / "all.csv").open(encoding="utf-8") as file:
+        rows = {row["key_frame"]: row for row in csv.DictReader(file)}
+    assert [rows["0"][name] for name in ("status", "label")] == ["unreviewed", "bleeding"]
+    assert float(rows["0"]["score"]) == study.findings()[0].score
+    assert [rows["2"][name] for name in ("status", "label", "score")] == ["accepted", "'=avm", ""]

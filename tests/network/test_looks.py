@@ -36,7 +36,8 @@ def abnormality(first, *second):
 @given(st.integers(0, 1000), st.sampled_from([UPRIGHT, *SECOND_POSES]))
 def test_grids_lie_as_the_frame_does_in_every_pose(seed, pose):
     picture = np.random.default_rng(seed).integers(0, 256, (32, 32, 3), np.uint8)
-    assert np.array_equal(look(network(0), picture, pose).maps, picture.transpose(2, 0, 1))
+    seen = look(network(0), picture, pose)
+    assert np.array_equal(seen.as_in_frame(seen.maps), picture.transpose(2, 0, 1))
 
 
 def test_a_plainly_normal_frame_gets_no_second_look():

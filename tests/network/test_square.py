@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from capsight.frames.view import View
-from capsight.network.square import circle, quarter_turns, square, square_view
+from capsight.network.square import circle, square, square_view, upright
 
 
 def box_view(left, top, right, bottom, shape):
@@ -38,5 +38,7 @@ def test_text_outside_the_view_never_reaches_the_network(side):
 def test_a_turned_square_is_turned_to_the_same_picture(seed, turns):
     picture = np.random.default_rng(seed).integers(0, 256, (32, 32, 3), np.uint8)
     turned = np.ascontiguousarray(np.rot90(picture, turns))
-    upright = [np.rot90(each, quarter_turns(each)) for each in (picture, turned)]
-    assert np.array_equal(*upright)
+    shown, made_by = upright(picture)
+    assert np.array_equal(shown, np.rot90(picture, made_by))
+    assert np.array_equal(shown, upright(turned)[0])
+    assert np.array_equal(upright(picture, turns, True)[0], np.rot90(shown, turns)[::-1])

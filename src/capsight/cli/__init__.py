@@ -1,5 +1,7 @@
 """The `capsight` command. Each subcommand imports its machinery only when it runs."""
 
+import atexit
+import gc
 import io
 import signal
 import sys
@@ -24,6 +26,9 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # names in any script, on any console
+    # Imports make many lasting objects. Sweeping them again and again slows the start and the end.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     # Asked to end, it clears up as it does after Ctrl+C.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     app = typer.Typer(

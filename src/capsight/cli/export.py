@@ -13,18 +13,19 @@ from capsight.errors import InputError
 FORMATS = {
     "dataset": "capsight.export.dataset:export_dataset",
     "capsule-vision": "capsight.export.submission:export_submission",
+    "findings": "capsight.export.findings:export_findings",
 }
 
 
 def export(
     studies: StudyFolders,
     out: Annotated[
-        Path, Option(help="A folder or .csv for a dataset; .xlsx or .csv for a submission.")
+        Path, Option(help="A .csv; or a folder for a dataset, or .xlsx for a submission.")
     ],
-    format: Annotated[str, Option(help=f"{' or '.join(FORMATS)}.")] = "dataset",
+    format: Annotated[str, Option(help=f"One of: {', '.join(FORMATS)}.")] = "dataset",
     force: Force = False,
 ) -> None:
-    """Write readers' decisions as a dataset, or the scores as a challenge submission."""
+    """Write readers' decisions as a dataset, the findings as a table, or a challenge's entry."""
     if format not in FORMATS:
         raise InputError(f"{format!r} is not a format. Choose {' or '.join(FORMATS)}.")
     from capsight.study.reading.examples import open_studies

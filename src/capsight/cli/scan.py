@@ -14,6 +14,9 @@ def scan(
     input: Annotated[Path, Argument(help="A video, a DICOM file, a folder of frames or an image.")],
     out: Annotated[Path, Option(metavar="STUDY", help="The folder for the results.")],
     model: ModelFile = None,
+    scores: Annotated[
+        Path | None, Option(metavar="TABLE", help="Anybody's predictions, in place of a model.")
+    ] = None,
     masks: Masks = False,
     workers: Workers = None,
     capture_fps: CaptureFps = None,
@@ -21,7 +24,6 @@ def scan(
     crop: Crop = None,
 ) -> None:
     """Find the lesions in a recording. The same call resumes an unfinished scan."""
-    from capsight.models.file import load_model
     from capsight.study import scanning
     from capsight.study.summary import summary
 
@@ -30,7 +32,8 @@ def scan(
             study = scanning.scan(
                 input,
                 out,
-                load_model(model) if model else None,
+                model,
+                scores=scores,
                 masks=masks,
                 workers=workers,
                 capture_fps=capture_fps,

@@ -27,8 +27,8 @@ def match(table: Path, rows: Sequence[Row], truth: Sequence[Sample]) -> tuple[di
     if pairs := _pair(table, rows, [parts[-1:] for parts in written], truth, files, files):
         return pairs, True
     raise InputError(
-        f"{table} names none of the labelled frames: it has {rows[0].cells['path']}, and the "
-        f"truth has {truth[0].name}. Give the truth for these predictions."
+        f"{table} names none of the frames: it has {rows[0].cells['path']}, and they are named "
+        f"like {truth[0].name}. Give the predictions for these frames."
     )
 
 

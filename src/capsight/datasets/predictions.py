@@ -65,8 +65,8 @@ def read_predictions(path: Path, truth: Sequence[Sample]) -> PredictionTable:
     submission = set(CHALLENGE_LABELS) <= set(header)
     # Ties go to the challenge's first class, whatever the order of the columns.
     columns = _score_columns(path, [*CHALLENGE_LABELS] if submission else header, known, own)
-    refuse_faults(path, _faults(rows, columns))
-    given = {n: np.array([_number(row.cells[c]) for row in rows]) for n, c in columns.items()}
+    refuse_faults(path, cell_faults(rows, columns.values()))
+    given = {n: np.array([number(row.cells[c]) for row in rows]) for n, c in columns.items()}
     abnormality = given.pop("abnormality", None)
     scores = _pooled(given, class_of)
     labels, notes = [class_of(row.cells.get("called", "")) for row in rows], list[str]()
@@ -126,7 +126,7 @@ def _submission_notes(rows: Sequence[Row], overruled: int) -> Iterator[str]:
         )
 
 
-def _number(text: str) -> float:
+def number(text: str) -> float:
     """A score, with a decimal point or comma, or as a percentage. NaN if it is none of these."""
     try:
         value = float(plain(text).removesuffix("%").replace(",", ".").replace("−", "-"))
@@ -135,17 +135,17 @@ def _number(text: str) -> float:
     return value / 100 if text.endswith("%") else value
 
 
-def _faults(rows: Sequence[Row], columns: Mapping[str, str]) -> Iterator[Fault]:
+def cell_faults(rows: Sequence[Row], columns: Collection[str]) -> Iterator[Fault]:
     for row in rows:
         label = row.cells.get("called")
         if row.fault:
             yield row.number, row.fault
-        elif not row.cells["path"]:
-            yield row.number, "the path is empty. Name the frame, or delete the row."
+        elif not (row.cells.get("path") or row.cells.get("frame")):
+            yield row.number, "it names no frame. Name one, or delete the row."
         elif label is not None and (plain(label) in NOTHING or SPREADSHEET_ERROR.fullmatch(label)):
             yield row.number, f"the label is missing. Give a class, or `{UNREADABLE}`."
         elif plain(label or "") != UNREADABLE:
-            for column in columns.values():
-                if not math.isfinite(_number(text := row.cells[column])):
+            for column in columns:
+                if not math.isfinite(number(text := row.cells[column])):
                     what = f"`{text}`" if text else "empty"
                     yield row.number, f"{column} is {what}, and must be a number. Correct it."

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from capsight.compiled import compiled
+from capsight.compiled import compiled, compiled_brief
 from capsight.frames.view import Image, View, read_only, span_box
 
 GRID = 24  # samples across the view, and down it
@@ -36,12 +36,12 @@ def visibility(image: Image, view: View) -> float | None:
 
 
 def survey(image: Image, view: View) -> Survey:
-    return Survey(*_survey(_samples(read_only(image), view.spans), view.spans))
+    return Survey(*_survey(read_only(image), view.spans))
 
 
 def wall_color(image: Image, view: View) -> tuple[int, int, int]:
     """The view's mean color, for the study's color bar."""
-    return _mean_color(_samples(read_only(image), view.spans))
+    return _mean_color(read_only(image), view.spans)
 
 
 def _shows_gut(seen: Survey) -> bool:
@@ -79,7 +79,8 @@ def _ramp(value: float, zero: float, one: float) -> float:
 
 
 @compiled
-def _survey(samples: NDArray[np.int32], spans: NDArray[np.int32]) -> tuple[float, ...]:
+def _survey(image: Image, spans: NDArray[np.int32]) -> tuple[float, ...]:
+    samples = _samples(image, spans)
     inside = glare = exposed = bright = colored = alien = flat = bloody = close = far = pairs = 0
     clear = 0.0
     for row in range(GRID):
@@ -131,8 +132,9 @@ def _survey(samples: NDArray[np.int32], spans: NDArray[np.int32]) -> tuple[float
     )
 
 
-@compiled
-def _mean_color(samples: NDArray[np.int32]) -> tuple[int, int, int]:
+@compiled_brief
+def _mean_color(image: Image, spans: NDArray[np.int32]) -> tuple[int, int, int]:
+    samples = _samples(image, spans)
     red = green = blue = count = 0
     for row in range(GRID):
         for column in range(GRID):

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, Self
@@ -21,6 +22,10 @@ class DamagedFrame(InputError):
 
 class Outage(InputError):
     """The input cannot be reached just now. It says nothing about the frames, so try again."""
+
+
+class Diverged(Exception):
+    """A part does not go on as the one before it ends. Read on from here in one piece."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +65,17 @@ class Source(ABC):
     @abstractmethod
     def read(self, start: int = 0) -> Iterator[Frame]:
         """The frames from `start` on, numbered without a break."""
+
+    def count_frames(self) -> tuple[int, bool]:
+        """How many frames there are, without decoding them, and whether the input breaks off."""
+        return self.estimated_count or 0, False
+
+    def parts(self, start: int = 0) -> AbstractContextManager[Iterator[Iterator[Frame]]]:
+        """The same frames, in runs that threads may read at once.
+
+        A run's frames count only if all the runs before it have ended without raising Diverged.
+        """
+        return nullcontext(iter([self.read(start)]))
 
     @abstractmethod
     def fetch(self, index: int) -> Image:

@@ -1,11 +1,11 @@
 """A frame, and the part of it that one camera head fills."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
-from capsight.compiled import compiled
+from capsight.compiled import compiled_brief
 
 Image = NDArray[np.uint8]  # C-contiguous RGB, (height, width, 3)
 Mask = NDArray[np.bool_]  # (height, width)
@@ -17,11 +17,11 @@ class View:
 
     spans: NDArray[np.int32]  # (height, 2); a row outside the view has an empty span
     width: int  # of the frame
+    # Left, top, right and bottom, the last two exclusive. The whole frame if the view is empty.
+    box: tuple[int, int, int, int] = field(init=False)
 
-    @property
-    def box(self) -> tuple[int, int, int, int]:
-        """Left, top, right and bottom, the last two exclusive. The whole frame if empty."""
-        return span_box(self.spans, self.width)
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "box", span_box(self.spans, self.width))
 
     @property
     def area(self) -> int:
@@ -32,7 +32,7 @@ class View:
         return (columns >= self.spans[:, :1]) & (columns < self.spans[:, 1:])
 
 
-@compiled
+@compiled_brief
 def span_box(spans: NDArray[np.int32], width: int) -> tuple[int, int, int, int]:
     """`View.box`, for compiled loops."""
     left, top, right, bottom = width, len(spans), 0, 0
@@ -45,6 +45,8 @@ def span_box(spans: NDArray[np.int32], width: int) -> tuple[int, int, int, int]:
 
 def read_only(image: Image) -> Image:
     """The one array type that the loops see, since Numba compiles anew for each."""
+    if image.flags.c_contiguous and not image.flags.writeable:
+        return image
     image = np.ascontiguousarray(image).view()
     image.flags.writeable = False
     return image

@@ -6,12 +6,9 @@ Pixels are counted by color, colors are summed by cell, and cells are summed by 
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from capsight.compiled import compiled
+from capsight.compiled import add_vector, compiled
 from capsight.frames.view import Image, View
 from capsight.mlda.bank import Bank
 from capsight.mlda.cells import CELL_SHIFT, CHANNEL_BITS, ColorCells, Entries
@@ -73,28 +70,6 @@ class Kernel:
         return shares
 
 
-@intrinsic
-def _add(_: Any, target: Any, at: Any, source: Any, start: Any, weight: Any, width: Any) -> Any:
-    """`target.flat[at:][:n] += weight * source.flat[start:][:n]` as one vector, n = len(width).
-
-    Written as a loop it would stay scalar, because the arrays might overlap.
-    """
-    vector = ir.VectorType(ir.DoubleType(), len(width))
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        def address(i: int) -> Any:
-            data = context.make_array(signature.args[i])(context, builder, arguments[i]).data
-            return builder.bitcast(builder.gep(data, [arguments[i + 1]]), vector.as_pointer())
-
-        weights = vector(ir.Undefined)
-        for lane in range(vector.count):
-            weights = builder.insert_element(weights, arguments[4], ir.IntType(32)(lane))
-        product = builder.fmul(weights, builder.load(address(2), align=8))
-        builder.store(builder.fadd(builder.load(address(0), align=8), product), address(0), align=8)
-
-    return types.void(target, types.intp, source, types.intp, types.float64, width), generate
-
-
 @compiled
 def _sum_by_cell(
     entries: Entries,
@@ -125,7 +100,8 @@ def _sum_by_cell(
         row, entry, count = rows[i], np.int64(entries[i]), float(counts[i])
         for channel in range(len(channels)):
             level = entry >> CHANNEL_BITS * channel & (1 << CHANNEL_BITS) - 1
-            _add(sums, row * stride + channel * len(width), terms, level * len(width), count, width)
+            at = row * stride + channel * len(width)
+            add_vector(sums, at, terms, level * len(width), count, width)
         sums[row, last] += count
     return cells[:touched], sums
 
@@ -143,11 +119,11 @@ def _sum_by_region(
             bits = members[cells[i]]
             for octet in range(octets):
                 pool = POOLS * octet + bits[octet]
-                _add(pools, pool * len(LANE), sums, i * stride + lane, 1.0, LANE)
+                add_vector(pools, pool * len(LANE), sums, i * stride + lane, 1.0, LANE)
         for octet in range(octets):
             for bit in range(7, -1, -1):
                 for pool in range(POOLS * octet, POOLS * octet + (1 << bit)):
                     upper = (pool + (1 << bit)) * len(LANE)
-                    _add(totals, (8 * octet + bit) * stride + lane, pools, upper, 1.0, LANE)
-                    _add(pools, pool * len(LANE), pools, upper, 1.0, LANE)
+                    add_vector(totals, (8 * octet + bit) * stride + lane, pools, upper, 1.0, LANE)
+                    add_vector(pools, pool * len(LANE), pools, upper, 1.0, LANE)
     return totals[:models]

@@ -13,8 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from capsight.detector import NORMAL, UNREADABLE, Arrays, Detector, Predictions
 from capsight.errors import InputError
 from capsight.frames.arrays import as_frame
-from capsight.frames.field_of_view import locate
-from capsight.frames.readability import visibility
+from capsight.frames.field_of_view import locate, visible_views
 from capsight.frames.view import Image, Mask, View
 from capsight.models.container import checksum, write_container
 from capsight.parallel import batches, in_order
@@ -86,7 +85,7 @@ class Model:
         owners: list[Image] = []
         readable = {}
         for index, (image, pictures) in enumerate(zip(images, located, strict=True)):
-            if pictures and (shares := _visible(image, pictures)):
+            if pictures and (shares := visible_views(image, pictures)):
                 rows = range(len(views), len(views) + len(shares))
                 readable[index] = rows, sum(shares.values()) / len(pictures)
                 views += shares
@@ -103,7 +102,7 @@ class Model:
     def outline(self, frame: ArrayLike, disease: str) -> Mask:
         """Where the frame looks most like the disease, as a mask. Empty if it is unreadable."""
         image = as_frame(frame)
-        index, views = self._index(disease), list(_visible(image, locate(image) or []))
+        index, views = self._index(disease), list(visible_views(image, locate(image) or []))
         if not views:
             return np.zeros(image.shape[:2], bool)
         if len(views) > 1:
@@ -141,11 +140,6 @@ class Model:
         features = None if found.features is None else found.features[order[0]]
         demoted = found.demoted is not None and bool(found.demoted[order[0]])
         return Inference(prediction, [views[row] for row in order], features, demoted)
-
-
-def _visible(image: Image, views: list[View]) -> dict[View, float]:
-    """The visibility of each view that shows gut."""
-    return {view: share for view in views if (share := visibility(image, view)) is not None}
 
 
 def kind_of(detector: Detector) -> str:

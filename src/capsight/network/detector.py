@@ -50,17 +50,14 @@ class NetworkDetector:
         """The looks go on for as long as the frame stays suspicious."""
         picture = square(image, view, square_view(view, self.graph.size))
         looks, colors = [look(self.graph, picture)], color_features(self.kernel, picture)
-
-        def scores() -> Floats:
+        more, levels = second_looks(self.second, image, view), SUSPICIOUS if self.second else ()
+        for level in (*levels, np.inf):
             fused = self.fusion.logits(joint_logits(looks), colors)
-            return probabilities(fused[None], self.fusion.blood)[0]
-
-        more = second_looks(self.second, image, view)
-        for level in SUSPICIOUS if self.second else ():
-            if scores().sum() < level:
+            [scores] = probabilities(fused[None], self.fusion.blood)
+            if not scores.sum() >= level:
                 break
             looks.append(next(more))
-        return scores(), looks[0].features.transpose(1, 2, 0)
+        return scores, looks[0].as_in_frame(looks[0].features).transpose(1, 2, 0)
 
     def looks(self, image: Image, view: View) -> Iterator[Look]:
         yield look(self.graph, square(image, view, square_view(view, self.graph.size)))
@@ -70,7 +67,8 @@ class NetworkDetector:
         """How much each pixel looks like the disease, in logits, or -inf outside the view."""
         index, rule = self.diseases.index(disease), self._outline_rule
         looks = islice(self.looks(image, view), OUTLINE_LOOKS)
-        cells = np.mean([resized(each.maps[index], SIDE, SIDE) for each in looks], axis=0)
+        maps = [resized(each.as_in_frame(each.maps)[index], SIDE, SIDE) for each in looks]
+        cells = np.mean(maps, axis=0)
         if self.fusion.blood[index]:  # The map finds the bleed, and color finds its edge.
             cells += rule.redness(square(image, view, square_view(view, SIDE)))
         left, top, right, bottom = view.box

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from capsight.compiled import compiled_brief
 from capsight.detector import Arrays
 
 Floats = NDArray[np.float64]
@@ -40,11 +41,18 @@ class Fusion:
         return cls(blood, *(arrays[PREFIX + n].astype(float) for n in ("slope", "color", "bias")))
 
 
+@compiled_brief
 def probabilities(logits: Floats, blood: NDArray[np.bool_]) -> Floats:
     """Each disease's probability of being a frame's label, (n, diseases). The rest is normal's.
 
     Blood comes first. The other diseases and normal share what is left.
     """
-    odds = np.exp(np.clip(logits, -50, 50))
-    urgent, rest = (1 + odds[:, part].sum(axis=1, keepdims=True) for part in (blood, ~blood))
-    return odds / urgent / np.where(blood, 1, rest)
+    shares = np.empty(logits.shape)
+    for frame in range(len(logits)):
+        odds, urgent, rest = shares[frame], 0.0, 0.0
+        for i in range(len(blood)):
+            odds[i] = np.exp(np.minimum(np.maximum(logits[frame, i], -50), 50))
+            urgent, rest = urgent + odds[i] * blood[i], rest + odds[i] * (not blood[i])
+        for i in range(len(blood)):
+            odds[i] = odds[i] / (1 + urgent) / (1 if blood[i] else 1 + rest)
+    return shares

@@ -9,7 +9,7 @@ import numpy as np
 
 from capsight.frames.view import Image, View
 from capsight.network.graph import Floats, Graph
-from capsight.network.square import quarter_turns, square, square_view
+from capsight.network.square import square, square_view, upright
 
 
 class Pose(NamedTuple):
@@ -24,17 +24,21 @@ SECOND_POSES = Pose(1, True), Pose(2, False), Pose(3, True)
 
 
 class Look(NamedTuple):
-    """A network's outputs, with the grids lying as the frame does."""
+    """A network's outputs, and how the square lay for them."""
 
     logits: Floats
     maps: Floats
     features: Floats
+    pose: Pose  # from the frame's own
+
+    def as_in_frame(self, grids: Floats) -> Floats:
+        """The maps or the features, lying as the frame does."""
+        return np.rot90(grids[:, :: -1 if self.pose.mirrored else 1], -self.pose.turns, (1, 2))
 
 
 def look(graph: Graph, picture: Image, pose: Pose = UPRIGHT) -> Look:
-    turns, step = quarter_turns(picture) + pose.turns, -1 if pose.mirrored else 1
-    logits, *grids = graph.run(np.rot90(picture, turns)[::step])
-    return Look(logits, *(np.rot90(grid[:, ::step], -turns, axes=(1, 2)) for grid in grids))
+    turned, turns = upright(picture, *pose)
+    return Look(*graph.run(turned), Pose(turns, pose.mirrored))
 
 
 def second_looks(graphs: Sequence[Graph], image: Image, view: View) -> Iterator[Look]:
@@ -47,4 +51,4 @@ def second_looks(graphs: Sequence[Graph], image: Image, view: View) -> Iterator[
 def joint_logits(looks: Sequence[Look]) -> Floats:
     """The first look counts as much as the rest together: each size sees what the other misses."""
     first, *rest = (each.logits for each in looks)
-    return (first + np.mean(rest, axis=0)) / 2 if rest else first
+    return (first + sum(rest) / len(rest)) / 2 if rest else first

@@ -5,9 +5,12 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from capsight.compiled import compiled
+from capsight.compiled import add_vector, compiled, compiled_brief
 from capsight.frames.view import Image, View, read_only
 
+Floats = NDArray[np.float32]
+
+RGBX = (0,) * 4  # a pixel and one level more, which fill a vector
 RIM = 0.01  # of the side: the view's edge, which codecs smear, is left out
 
 
@@ -22,14 +25,7 @@ def circle(size: int) -> View:
 
 def square_view(view: View, size: int) -> View:
     """The view without its rim, once its box is a square of this size."""
-    left, top, right, bottom = view.box
-    centers = (np.arange(size) + 0.5) / size
-    rows = top + np.floor((centers + np.array([[-RIM], [RIM]])) * (bottom - top)).astype(int)
-    above, below = (view.spans[rows.clip(top, bottom - 1)] - left) / (right - left)
-    first = np.rint((np.maximum(above[:, 0], below[:, 0]) + RIM) * size).clip(0, size)
-    last = np.rint((np.minimum(above[:, 1], below[:, 1]) - RIM) * size).clip(0, size)
-    last = np.where(np.abs(centers - 0.5) < 0.5 - RIM, np.maximum(last, first), first)
-    return View(np.stack([first, last], axis=1).astype(np.int32), size)
+    return View(_square_spans(view.spans, *view.box, size), size)
 
 
 def square(image: Image, view: View, inside: View) -> Image:
@@ -42,14 +38,14 @@ def square(image: Image, view: View, inside: View) -> Image:
     return picture
 
 
-def quarter_turns(picture: Image) -> int:
-    """The `np.rot90` turns that bring a square's brighter side to the top.
+def upright(picture: Image, turns: int = 0, mirrored: bool = False) -> tuple[Floats, int]:
+    """The square with its brighter side at the top and then turned on, and the `np.rot90` turns.
 
     A capsule has no up. Turning every square this way makes a prediction the same however the
-    frame was turned, at no cost.
+    frame was turned, at no cost. In memory the colors lie in planes, as a network takes them.
     """
-    down, right = _moments(picture, circle(len(picture)).spans)
-    return int(np.argmax([-down, right, down, -right]))
+    planes, turns = _upright_planes(picture, circle(len(picture)).spans, turns, mirrored)
+    return planes.transpose(1, 2, 0), turns
 
 
 @cache
@@ -77,31 +73,66 @@ def _resample(
     picture: Image,
 ) -> None:
     flat = image.reshape(image.shape[0], -1)
-    line = np.empty(3 * (right - left), np.float32)
+    line = np.zeros(3 * (right - left) + 1, np.float32)
+    sums = np.empty((len(picture), len(RGBX)), np.float32)
     for y in range(len(picture)):
-        line[:] = 0
+        if spans[y, 0] >= spans[y, 1]:
+            continue
+        start = 3 * first_columns[spans[y, 0]]
+        end = 3 * (first_columns[spans[y, 1] - 1] + column_weights.shape[1])
+        needed = line[start:end]
+        needed[:] = 0
         for tap in range(row_weights.shape[1]):
-            weight, row = row_weights[y, tap], flat[top + first_rows[y] + tap, 3 * left : 3 * right]
-            for i in range(len(line)):
-                line[i] += weight * np.float32(row[i])
-        for x in range(spans[y, 0], spans[y, 1]):
-            red = green = blue = np.float32(0.5)
-            for tap in range(column_weights.shape[1]):
-                # Unsigned, so that Numba leaves out its check for negative indexes.
-                weight, at = column_weights[x, tap], np.uint32(3 * (first_columns[x] + tap))
-                red += weight * line[at]
-                green += weight * line[at + np.uint32(1)]
-                blue += weight * line[at + np.uint32(2)]
-            picture[y, x, 0], picture[y, x, 1], picture[y, x, 2] = red, green, blue
+            weight, row = row_weights[y, tap], flat[top + first_rows[y] + tap, 3 * left + start :]
+            for i in range(len(needed)):
+                needed[i] += weight * np.float32(row[i])
+        first, last = np.uint64(spans[y, 0]), np.uint64(spans[y, 1])
+        sums[first:last] = 0.5
+        for tap in range(column_weights.shape[1]):  # outermost, so that no sum waits for itself
+            for x in range(first, last):
+                at = 3 * (first_columns[x] + tap)
+                add_vector(sums, len(RGBX) * x, line, at, column_weights[x, tap], RGBX)
+        for x in range(first, last):
+            for channel in range(3):
+                picture[y, x, channel] = sums[x, channel]
+
+
+@compiled_brief
+def _square_spans(
+    spans: NDArray[np.int32], left: int, top: int, right: int, bottom: int, size: int
+) -> NDArray[np.int32]:
+    inner = np.empty((size, 2), np.int32)
+    for y in range(size):
+        center, start, end = (y + 0.5) / size, -np.inf, np.inf
+        for rim in (-RIM, RIM):
+            row = min(max(top + int(np.floor((center + rim) * (bottom - top))), top), bottom - 1)
+            start = max(start, (spans[row, 0] - left) / (right - left))
+            end = min(end, (spans[row, 1] - left) / (right - left))
+        first = min(max(np.rint((start + RIM) * size), 0), size)
+        last = min(max(np.rint((end - RIM) * size), first), size)
+        inner[y, 0], inner[y, 1] = first, last if abs(center - 0.5) < 0.5 - RIM else first
+    return inner
 
 
 @compiled
-def _moments(picture: Image, spans: NDArray[np.int32]) -> tuple[int, int]:
-    size = len(picture)
-    down = right = 0
+def _upright_planes(
+    picture: Image, spans: NDArray[np.int32], turns: int, mirrored: bool
+) -> tuple[Floats, int]:
+    size, down, right = len(picture), 0, 0
     for y in range(size):
         for x in range(spans[y, 0], spans[y, 1]):
-            green = int(picture[y, x, 1])
+            green = int(picture[y, np.uint32(x), 1])
             down += green * (2 * y + 1 - size)
             right += green * (2 * x + 1 - size)
-    return down, right
+    sides = -down, right, down, -right
+    turns = (turns + sides.index(max(sides))) % 4
+    # Where the turned square's corner lies among the pixels, and its steps down and across.
+    corner = (0, size - 1, size * size - 1, size * size - size)[turns]
+    step_down, step = ((size, 1), (-1, size), (-size, -1), (1, -size))[turns]
+    planes, pixels = np.empty((3, size, size), np.float32), picture.reshape(-1, 3)
+    for y in range(size):
+        start = corner + step_down * (size - 1 - y if mirrored else y)
+        for x in range(size):
+            for channel in range(3):
+                planes[channel, y, x] = pixels[np.uint32(start + step * x), channel]
+    return planes, turns

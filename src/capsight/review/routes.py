@@ -111,7 +111,8 @@ def outline(session: Session, frame: int, finding: str) -> dict[str, Any]:
 @router.get("/frames/{frame}/votes")
 def votes(session: Session, frame: int, disease: str) -> dict[str, Any]:
     pictures = session.reading.pictures
-    kernel = getattr(pictures.model().detector, "kernel", None)
+    model = pictures.model()
+    kernel = getattr(model and model.detector, "kernel", None)
     if kernel is None or disease not in kernel.bank.diseases:
         raise InputError(f"The model has no color regions for {disease}.")
     image = pictures.frame(session.reading.frame(frame))

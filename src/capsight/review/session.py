@@ -42,9 +42,8 @@ class ReadingSession:
             ).start()
         # The first outline loads the model. Done later, that would stall the page as it opens.
         with suppress(InputError):
-            model, pictures = self.reading.pictures.model(), self.reading.pictures
             key = self._state.findings[0].key_frame if self._state.findings else 0
-            pictures.outline(key, model.diseases[0])
+            self.reading.pictures.outline(key, study.diseases[0])
 
     def news(self) -> dict[str, Any]:
         """Whether the study was scanned again or pointed at its recording anew, or has grown."""

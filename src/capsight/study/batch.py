@@ -92,7 +92,7 @@ def scan_one(
         study = scan(
             recording,
             out,
-            load_model(options.model) if options.model else None,
+            options.model,
             masks=options.masks,
             workers=options.workers,
             capture_fps=options.capture_fps,

@@ -31,12 +31,15 @@ from capsight.study.table import Table
 # For people and their programs.
 FRAMES_FILE = "frames.csv"
 FINDINGS_FILE = "findings.json"
+FINDINGS_TABLE = "findings.csv"
 TOP_FINDINGS_FILE = "top-findings.png"
 MASKS_FOLDER = "masks"
 # For capsight, which never reads a file that a spreadsheet may have saved over.
 SCANS_FOLDER = "scan"
 MODEL_FILE = "model.capsight"
 LOCK_FILE = ".lock"
+
+FRAME_COLUMNS = ("source", "time_s", "label", "visibility", "abnormality")
 
 
 @dataclass
@@ -52,8 +55,8 @@ class Study:
 
     @property
     def complete(self) -> bool:
-        """Whether every frame of the recording was decoded and has its row."""
-        return self.record.finished and not self.record.gaps
+        """Whether every frame of the recording was decoded and has its prediction."""
+        return self.record.finished and not self.record.gaps and not self.record.unscored
 
     @property
     def diseases(self) -> tuple[str, ...]:
@@ -87,6 +90,15 @@ class Study:
     def table(self) -> Table:
         return Table(self.diseases, self.column, self.record.capture_fps)
 
+    def predictions(self) -> dict[str, Any]:
+        """The columns of `frames.csv`, with NaN for an empty cell."""
+        table = self.table()
+        return {
+            "frame": np.arange(len(table)),
+            **{name: getattr(table, name) for name in FRAME_COLUMNS},
+            **{f"score_{name}": table.scores[:, i] for i, name in enumerate(self.diseases)},
+        }
+
     def findings(self) -> list[Finding]:
         """In the order for a reader. Of an unfinished scan, those so far."""
         return self.analysis().findings
@@ -107,9 +119,9 @@ class Study:
                 return Analysis(findings, list(map(tuple, saved.get("repeats", ()))))
         return None
 
-    def model(self) -> Model:
-        """The study's own copy of the model that scanned it."""
-        return load_model(self.scan_folder / MODEL_FILE)
+    def model(self) -> Model | None:
+        """The study's own copy of the model that scanned it. None if it was made from scores."""
+        return load_model(self.scan_folder / MODEL_FILE) if self.record.has_model else None
 
     def picture_path(self, frame: int) -> Path:
         return self.scan_folder / f"{frame}.jpg"

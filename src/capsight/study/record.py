@@ -11,6 +11,7 @@ from capsight.frames.source import Crop, Gap
 
 VERSION = 2
 RECORD_FILE = "study.json"
+GIVEN_SCORES = "scores"  # the method on the card of a study that was made from a table
 
 
 @dataclass(frozen=True)
@@ -30,8 +31,13 @@ class Record:
     changed: bool = False  # whether the recording changed under the scan, which must begin again
     estimated_frames: int | None = None  # by the recording's header, for progress
     frames: int = 0  # whose rows are safely on disk
+    unscored: int = 0  # of those, how many the table left out
     finished: bool = False
     gaps: tuple[Gap, ...] = ()
+
+    @property
+    def has_model(self) -> bool:
+        return self.card["method"] != GIVEN_SCORES
 
     def write(self, folder: Path) -> None:
         write_json(folder / RECORD_FILE, {"capsight_study": VERSION} | asdict(self))

@@ -20,8 +20,13 @@ def warnings(study: Study) -> list[str]:
         gaps = [_describe(gap) for gap in record.gaps[:LISTED]]
         more = f" There are {len(record.gaps):,} gaps in all." if len(record.gaps) > LISTED else ""
         found.append(f"The scan is incomplete. {' '.join(gaps)}{more}")
+    if record.unscored:
+        found.append(
+            f"The table of scores leaves out {record.unscored:,} of {record.frames:,} frames. They "
+            "were not judged, and are marked unreadable."
+        )
     unreadable = int(table.unreadable.sum())
-    if unreadable > record.frames / 2:
+    if unreadable - record.unscored > record.frames / 2:
         found.append(
             f"Most of this study is unreadable: {unreadable:,} of {record.frames:,} frames are "
             "damaged or show no gut. Check that it is a capsule recording."
@@ -56,7 +61,7 @@ def summary(study: Study) -> str:
         place = span(found.first_frame, found.last_frame)
         lines.append(f"  {rank}. {found.label}, {place}, score {found.score:.2f}")
     if findings:
-        lines.append(f"The top findings, outlined: {study.path / TOP_FINDINGS_FILE}")
+        lines.append(f"The top findings' pictures: {study.path / TOP_FINDINGS_FILE}")
     return "\n".join(lines)
 
 

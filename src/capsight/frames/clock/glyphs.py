@@ -94,8 +94,3 @@ def classify(patch: Patch, templates: NDArray[np.int32]) -> int:
         if lead < MIN_MARGIN * squared_distance(template, rival):
             return UNSURE
     return best
-
-
-def spell(patches: NDArray[np.int32]) -> str:
-    """The patches as text, with ? for each that is unsure."""
-    return "".join([GLYPHS[classify(patch, TEMPLATES)] for patch in patches])

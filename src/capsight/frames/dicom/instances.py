@@ -1,7 +1,8 @@
 """The frames of one DICOM file."""
 
 import io
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
@@ -12,10 +13,9 @@ from capsight.frames.dicom.pixels import decode_frame
 from capsight.frames.inventory import Inventory
 from capsight.frames.limits import check_frame_count
 from capsight.frames.outages import InputFile, opened
-from capsight.frames.source import DamagedFrame, Outage
+from capsight.frames.source import DamagedFrame, Frame, Outage
 from capsight.frames.view import Image
 
-Loads = Iterator[tuple[Callable[[], Image], int]]  # each with its check value
 MOST_GROWTH, MOST_OVERHEAD = 4, 1 << 20  # of a compressed frame, over its plain bytes
 
 
@@ -37,8 +37,8 @@ class Stills:
         self.count = len(self._bounds) - 1
         check_frame_count(folder / name, self.count)
 
-    def loads(self, start: int) -> Loads:
-        return ((partial(self.fetch, frame), 0) for frame in range(start, self.count))
+    def read(self, start: int) -> Iterator[Frame]:
+        return _one_by_one(self, start)
 
     def fetch(self, frame: int) -> Image:
         if frame >= self.count:
@@ -84,9 +84,14 @@ class Movie:
         file = InputFile(self._path, self._size)
         return io.BufferedReader(fragments.FragmentFile(file, self._fragments))
 
-    def loads(self, start: int) -> Loads:
-        for frame in self._video.read(start):
-            yield frame.load, frame.check
+    def read(self, start: int) -> Iterator[Frame]:
+        with self.parts(start) as parts:
+            yield from next(parts)
+
+    @contextmanager
+    def parts(self, start: int) -> Iterator[Iterator[Iterator[Frame]]]:
+        with self._video.parts(start) as parts:
+            yield parts
         self.count = self._video.count_read
         self.whole &= not self._video.gaps
 
@@ -105,8 +110,8 @@ class Broken:
     def __init__(self, name: str) -> None:
         self.name = name
 
-    def loads(self, start: int) -> Loads:
-        return ((partial(self.fetch, frame), 0) for frame in range(start, 1))
+    def read(self, start: int) -> Iterator[Frame]:
+        return _one_by_one(self, start)
 
     def fetch(self, frame: int) -> Image:
         if frame:
@@ -118,3 +123,8 @@ class Broken:
 
 
 Instance = Stills | Movie | Broken
+
+
+def _one_by_one(instance: Instance, start: int) -> Iterator[Frame]:
+    for frame in range(start, instance.count):
+        yield Frame(frame, instance.name, None, partial(instance.fetch, frame))

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from itertools import accumulate, pairwise
 from pathlib import Path
@@ -54,13 +55,32 @@ class DicomSource(FileSource):
             if isinstance(instance, Movie):
                 instance.expect(checks[first:end])
 
+    def count_frames(self) -> tuple[int, bool]:
+        if isinstance(last := self._instances[-1], Movie):
+            last.count_frames()
+        return self._firsts[-1] + last.count, not last.whole
+
     def read(self, start: int = 0) -> Iterator[Frame]:
-        for part in range(bisect_right(self._firsts, start) - 1, len(self._instances)):
-            instance, first = self._instances[part], self._firsts[part]
-            skipped = max(start - first, 0)
-            for frame, (load, check) in enumerate(instance.loads(skipped), skipped):
-                time_s = self._time_s(part, frame)
-                yield Frame(first + frame, instance.name, time_s, partial(self._load, load), check)
+        for file in range(bisect_right(self._firsts, start) - 1, len(self._instances)):
+            frames = self._instances[file].read(max(start - self._firsts[file], 0))
+            yield from map(partial(self._placed, file), frames)
+        self._ended()
+
+    @contextmanager
+    def parts(self, start: int = 0) -> Iterator[Iterator[Iterator[Frame]]]:
+        if len(self._instances) == 1 and isinstance(movie := self._instances[0], Movie):
+            with movie.parts(start) as parts:
+                yield (map(partial(self._placed, 0), frames) for frames in parts)
+            self._ended()
+        else:
+            yield iter([self.read(start)])
+
+    def _placed(self, file: int, frame: Frame) -> Frame:
+        index, time_s = self._firsts[file] + frame.index, self._time_s(file, frame.index)
+        load = partial(self._load, frame.load)
+        return Frame(index, self._instances[file].name, time_s, load, frame.check)
+
+    def _ended(self) -> None:
         last = self._instances[-1]
         cause = f"{last.name}: the file is truncated or damaged after {last.count:,} frames."
         self.gaps = [] if last.whole else [Gap(self._firsts[-1] + last.count, None, cause)]
@@ -75,11 +95,11 @@ class DicomSource(FileSource):
     def _find(self, index: int) -> tuple[Instance, int]:
         if index < 0:
             raise IndexError(index)
-        part = bisect_right(self._firsts, index) - 1
-        return self._instances[part], index - self._firsts[part]
+        file = bisect_right(self._firsts, index) - 1
+        return self._instances[file], index - self._firsts[file]
 
-    def _time_s(self, part: int, frame: int) -> float | None:
-        header, offset = self._instances[part].header, self._offsets_s[part]
+    def _time_s(self, file: int, frame: int) -> float | None:
+        header, offset = self._instances[file].header, self._offsets_s[file]
         if header is None or offset is None:
             return None
         single = len(self._instances) > 1 and header.declared_count == 1 and frame == 0

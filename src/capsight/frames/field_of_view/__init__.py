@@ -1,5 +1,7 @@
 """The parts of a frame that cameras fill, found from that frame alone."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -9,7 +11,7 @@ from capsight.frames.field_of_view.hull import without_border
 from capsight.frames.readability import visibility
 from capsight.frames.view import Image, View, read_only
 
-__all__ = ["blank_outside", "field_of_view", "find_views", "locate"]
+__all__ = ["blank_outside", "field_of_view", "find_views", "locate", "visible_views"]
 
 SMALLEST_VIEW = 4  # pixels a side
 
@@ -17,19 +19,8 @@ SMALLEST_VIEW = 4  # pixels a side
 def locate(image: Image) -> list[View] | None:
     """A view for each picture, in reading order. None: there is gut, but where is unsure."""
     image = read_only(image)
-    height, width = image.shape[:2]
-    bars = layout.bar_color(image)
-    solid = layout.solid_cells(image, bars)
-    major = solid.copy()
-    layout.drop_minor_patches(major)
-    views = []
-    for box in layout.head_boxes(major, height, width):
-        rim.fit_box(image, bars, box)
-        if min(box[2] - box[0], box[3] - box[1]) >= SMALLEST_VIEW:
-            exponent, radius = rim.fit_corners(image, bars, box)
-            views.append(View(rim.row_spans(box, exponent, radius, height), width))
-    views = views or [_whole(image)]
-    fit = plain.check(image, bars, solid, views)
+    spans, fit = _quick_fit(image)
+    views = [View(rows, image.shape[1]) for rows in spans]
     if fit == plain.GOOD:
         return views
     return screen.find_pictures(image, views if fit == plain.DOUBTFUL else [])
@@ -45,14 +36,17 @@ def field_of_view(image: Image) -> View:
     return max(find_views(image), key=lambda view: view.area)
 
 
-def blank_outside(image: Image) -> Image:
+def visible_views(image: Image, views: Iterable[View]) -> dict[View, float]:
+    """The visibility of each view that shows gut."""
+    return {view: share for view in views if (share := visibility(image, view)) is not None}
+
+
+def blank_outside(image: Image, visible: Iterable[View] | None = None) -> Image:
     """A copy that is black wherever it is not known to show gut: vendors burn in names there."""
     image = read_only(image)
     blanked = np.zeros(image.shape, np.uint8)
-    for view in locate(image) or []:
-        if visibility(image, view) is not None:
-            spans = 3 * without_border(image, view).spans
-            _copy_spans(image.reshape(len(image), -1), spans, blanked.reshape(len(image), -1))
+    for view in visible_views(image, locate(image) or []) if visible is None else visible:
+        _copy_spans(image, without_border(image, view.spans), blanked)
     return blanked
 
 
@@ -62,8 +56,33 @@ def _whole(image: Image) -> View:
 
 
 @compiled
+def _quick_fit(image: Image) -> tuple[NDArray[np.int32], int]:
+    """The spans of each head's view, or else of the whole frame, and how well they fit."""
+    height, width = image.shape[0], image.shape[1]
+    bars = layout.bar_color(image)
+    solid = layout.solid_cells(image, bars)
+    major = solid.copy()
+    layout.drop_minor_patches(major)
+    spans, views = np.empty((2, height, 2), np.int32), 0
+    for y in range(height):
+        spans[0, y, 0], spans[0, y, 1] = 0, width
+    for box in layout.head_boxes(major, height, width):
+        rim.fit_box(image, bars, box)
+        if min(box[2] - box[0], box[3] - box[1]) >= SMALLEST_VIEW:
+            exponent, radius = rim.fit_corners(image, bars, box)
+            rows = rim.row_spans(box, exponent, radius, height)
+            for y in range(height):
+                spans[views, y, 0], spans[views, y, 1] = rows[y, 0], rows[y, 1]
+            views += 1
+    spans = spans[: max(views, 1)]
+    return spans, plain.check(image, bars, solid, spans)
+
+
+@compiled
 def _copy_spans(source: Image, spans: NDArray[np.int32], target: Image) -> None:
+    sources, targets = source.reshape(len(spans), -1), target.reshape(len(spans), -1)
     for y in range(len(spans)):
-        row, copy = source[y, spans[y, 0] : spans[y, 1]], target[y, spans[y, 0] : spans[y, 1]]
+        first, last = 3 * spans[y, 0], 3 * spans[y, 1]
+        row, copy = sources[y, first:last], targets[y, first:last]
         for x in range(len(row)):
             copy[x] = row[x]

@@ -4,10 +4,12 @@ A picture is convex, so however little of it shows, the hull holds nothing from 
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
+from capsight.compiled import compiled
 from capsight.frames.field_of_view.layout import BORDER_LEVEL
 from capsight.frames.field_of_view.texture import DARK_WARMTH, shares, spread
-from capsight.frames.view import Image, Mask, View
+from capsight.frames.view import Image, Mask, span_box
 
 SAMPLES = 144  # across a view
 THICK = 9  # samples; the strokes of letters are thinner
@@ -17,33 +19,51 @@ _ANGLES = (np.arange(64) + 1e-6) * 2 * np.pi / 64  # never quite upright, to div
 _X, _Y = np.cos(_ANGLES), np.sin(_ANGLES)
 
 
-def hull(known: Mask, step: int, height: int, width: int) -> View:
-    """The view around the known samples of a grid that starts at the frame's corner."""
-    rows = np.flatnonzero(known.any(axis=1))
+@compiled
+def hull(known: Mask, step: int, height: int, width: int) -> NDArray[np.int32]:
+    """The spans around the known samples of a grid that starts at the frame's corner."""
+    reach, top, bottom = np.full(len(_X), -np.inf), height, -1
+    for row in range(len(known)):
+        first, last = known.shape[1], -1
+        for column in range(known.shape[1]):
+            if known[row, column]:
+                first, last = min(first, column), column
+        if last >= 0:
+            top, bottom = min(top, row * step), row * step
+            for i in range(len(_X)):
+                reach[i] = max(reach[i], step * (max(first * _X[i], last * _X[i]) + row * _Y[i]))
     spans = np.zeros((height, 2), np.int32)
-    if len(rows):
-        ends = known[rows].argmax(axis=1), known.shape[1] - 1 - known[rows, ::-1].argmax(axis=1)
-        reach = step * (np.outer(np.concatenate(ends), _X) + np.outer(np.tile(rows, 2), _Y)).max(0)
-        ys = np.arange(rows[0] * step, rows[-1] * step + 1)
-        limits = (reach + 0.5 - np.outer(ys, _Y)) / _X
-        left, right = limits[:, _X < 0].max(axis=1) + 1, limits[:, _X > 0].min(axis=1) + 1
-        spans[ys] = np.stack([left, right], axis=1).clip(0, width)
-    return View(spans, width)
+    for y in range(top, bottom + 1):
+        left, right = -np.inf, np.inf
+        for i in range(len(_X)):
+            limit = (reach[i] + 0.5 - y * _Y[i]) / _X[i] + 1
+            left, right = (max(left, limit), right) if _X[i] < 0 else (left, min(right, limit))
+        spans[y, 0], spans[y, 1] = min(max(left, 0), width), min(max(right, 0), width)
+    return spans
 
 
-def without_border(image: Image, view: View) -> View:
+@compiled
+def without_border(image: Image, spans: NDArray[np.int32]) -> NDArray[np.int32]:
     """A view less the border that it takes in when a picture is too dark to show its rim."""
-    left, _, right, _ = view.box
+    height, width = image.shape[0], image.shape[1]
+    left, _, right, _ = span_box(spans, width)
     step = max((right - left) // SAMPLES, 1)
-    spans, columns = view.spans[::step], np.arange(0, view.width, step)
-    inside = (columns >= spans[:, :1]) & (columns < spans[:, 1:])
-    red, green, blue = image[::step, ::step].transpose(2, 0, 1)
-    level = np.maximum(np.maximum(red, green), blue)
-    dark = inside & (level <= BORDER_LEVEL)
+    shape = -(-height // step), -(-width // step)
+    dark, bright = np.empty(shape, np.bool_), np.empty(shape, np.bool_)
+    lit = np.empty(shape, np.bool_)
+    for row in range(shape[0]):
+        for column in range(shape[1]):
+            y, x = row * step, column * step
+            level = max(image[y, x, 0], image[y, x, 1], image[y, x, 2])
+            inside, warm = spans[y, 0] <= x < spans[y, 1], level - image[y, x, 2] >= DARK_WARMTH
+            dark[row, column] = inside and level <= BORDER_LEVEL
+            bright[row, column] = level > INK_LEVEL
+            lit[row, column] = inside and (level > BORDER_LEVEL or warm)
     if not dark.any():
-        return view
-    ink = spread(spread((level > INK_LEVEL) & spread(dark)))
-    lit = inside & ~ink & (~dark | (level - blue >= DARK_WARMTH))
-    known = lit & (shares(shares(lit, THICK) > 0.95, THICK) > 0)
-    kept = hull(known, step, *image.shape[:2]).spans
-    return View(kept.clip(view.spans[:, :1], view.spans[:, 1:]), view.width)
+        return spans
+    lit &= ~spread(spread(bright & spread(dark)))  # less the ink
+    kept = hull(lit & (shares(shares(lit, THICK) > 0.95, THICK) > 0), step, height, width)
+    for y in range(height):
+        for side in range(2):
+            kept[y, side] = min(max(kept[y, side], spans[y, 0]), spans[y, 1])
+    return kept

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from capsight.compiled import compiled
 from capsight.frames.field_of_view.layout import NO_BARS, Color, brightness
-from capsight.frames.view import Image, View, span_box
+from capsight.frames.view import Image, span_box
 
 # A doubtful fit stands unless a search does better. A cluttered frame's fit is worthless.
 GOOD, DOUBTFUL, CLUTTERED = 0, 1, 2
@@ -19,12 +19,17 @@ BLOCK = 16  # pixels between the faint seams that compression leaves
 Box = tuple[int, int, int, int]
 
 
-def check(image: Image, bars: Color, solid: NDArray[np.int32], views: list[View]) -> int:
-    covered = sum(_covered(solid, view.spans, view.width) for view in views)
-    stray = np.count_nonzero(solid) > (1 + STRAY) * covered
-    least = DOUBTFUL if stray or bars[0] != NO_BARS else GOOD
+@compiled
+def check(image: Image, bars: Color, solid: NDArray[np.int32], views: NDArray[np.int32]) -> int:
+    """`views` holds the spans of each."""
     widest = WIDEST if len(views) == 1 else SQUARISH  # or they are halves of three in a row
-    return max(least, *(_check_view(image, bars, view.spans, widest) for view in views))
+    worst, covered, cells = GOOD, 0, 0
+    for spans in views:
+        covered += _covered(solid, spans, image.shape[1])
+        worst = max(worst, _check_view(image, bars, spans, widest))
+    for cell in solid.flat:
+        cells += 1 if cell else 0
+    return max(worst, DOUBTFUL if cells > (1 + STRAY) * covered or bars[0] != NO_BARS else GOOD)
 
 
 @compiled

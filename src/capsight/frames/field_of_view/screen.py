@@ -161,7 +161,7 @@ def _cropped(seen: Texture, gut: Mask, height: int, width: int) -> list[View] | 
     known[room[1], room[0]] = gut[room[1], room[0]]
     window = max(min(gut.shape) // 12, 1)
     known &= shares(shares(known, window) > 0.4, window) > 0
-    view = hull(known, seen.step, height, width)
+    view = View(hull(known, seen.step, height, width), width)
     inside = view.mask()[:: seen.step, :: seen.step]
     left, top, right, bottom = view.box
     short, long = sorted((right - left, bottom - top))

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from capsight.compiled import compiled
 from capsight.frames.field_of_view.layout import BORDER_LEVEL
 from capsight.frames.view import Image, Mask
 
@@ -61,18 +62,36 @@ def texture(image: Image) -> Texture:
     return Texture(step, drawn, ~dark, warm | blood, gut, edges)
 
 
+@compiled
 def spread(mask: Mask) -> Mask:
     """The mask, and the eight neighbors of each of its samples."""
-    mask = np.pad(mask, 1)
-    mask = mask[:-2] | mask[1:-1] | mask[2:]
-    return mask[:, :-2] | mask[:, 1:-1] | mask[:, 2:]
+    rows, columns = mask.shape
+    grown, line = np.empty((rows, columns), np.bool_), np.zeros(columns + 2, np.bool_)
+    for y in range(rows):
+        above, here, below = mask[max(y - 1, 0)], mask[y], mask[min(y + 1, rows - 1)]
+        for x in range(columns):
+            line[x + 1] = above[x] | here[x] | below[x]
+        for x in range(columns):
+            grown[y, x] = line[x] | line[x + 1] | line[x + 2]
+    return grown
 
 
+@compiled
 def shares(mask: Mask, side: int) -> NDArray[np.float32]:
     """The share of the square around each sample that a mask covers."""
-    sums = summed(np.pad(mask, (side // 2, (side - 1) // 2)))
-    counts = sums[side:, side:] - sums[:-side, side:] - sums[side:, :-side] + sums[:-side, :-side]
-    return np.divide(counts, side**2, dtype=np.float32)
+    rows, columns = mask.shape
+    found = np.empty((rows, columns), np.float32)
+    counts = np.zeros(columns + side, np.int32)  # of each column in the square's rows, padded
+    inner = counts[side // 2 + 1 :]
+    for y in range(1 - side, rows):
+        for row, sign in ((y + (side - 1) // 2, 1), (y - side // 2 - 1, -1)):
+            for x in range(columns if 0 <= row < rows else 0):
+                inner[x] += sign * mask[row, x]
+        count = counts[:side].sum()
+        for x in range(columns if y >= 0 else 0):
+            count += counts[x + side] - counts[x]
+            found[y, x] = np.float32(count) / np.float32(side * side)
+    return found
 
 
 def summed(mask: Mask) -> NDArray[np.int32]:

@@ -1,16 +1,20 @@
 """One decoder's way through a video. It passes on only pictures whose number is certain."""
 
+from collections import deque
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 import av
 
-from capsight.frames.video.bitstreams import CHECKS, USUAL_CHECKS
+from capsight.frames.video.bitstreams import CHECKS, USUAL_CHECKS, begins_afresh
 from capsight.frames.video.checks import Checks, check_value
-from capsight.frames.video.decoding import Decoded, Decoder
+from capsight.frames.video.decoding import PATIENCE, Decoded, Decoder
 from capsight.frames.video.keys import KeyIndex
-from capsight.frames.video.packets import DECODING, Key, Opener, PacketReader
+from capsight.frames.video.packets import DECODING, Key, Numbered, Opener, PacketReader
+
+Place = tuple[int, int | None]
 
 
 class Picture(NamedTuple):
@@ -36,9 +40,14 @@ class Cursor:
         self._unbroken = self._counting = self._agreed = False
         self.next: int | None = None  # None if it has to be moved before it goes on
         self.ended_early: bool | None = None  # None until it has counted to the end
+        # Key frames by number and position: the one that it began afresh from, and the latest.
+        self.first_key: Place = (0, None)
+        self.keys_passed: deque[Place] = deque(maxlen=2 * PATIENCE)
 
-    def move_to(self, key: Key | None) -> bool:
-        """To a key frame, or else the start of the file. False if the key frame is not found."""
+    def move_to(self, key: Key | None, afresh: bool = False) -> bool:
+        """To a key frame, or else the start of the file. False if the key frame is not found, or
+        if it has to begin `afresh` and does not.
+        """
         self.next = self.ended_early = None
         if key is None:
             self.close()
@@ -50,8 +59,15 @@ class Cursor:
             raise
         if packets is None:
             return False
-        reader.stream.codec_context.flush_buffers()
-        self._decoded = Decoder(reader.stream.codec_context).pictures(packets)
+        codec = reader.stream.codec_context
+        if afresh:
+            number, packet = next(packets)
+            if packet is None or not begins_afresh(codec, packet):
+                return False
+            self.first_key, packets = (number, packet.pos), chain([(number, packet)], packets)
+        codec.flush_buffers()
+        self.keys_passed.clear()
+        self._decoded = Decoder(codec).pictures(map(self._noted, packets))
         self._unbroken = self._counting = key is None and not self._threads
         self._agreed = False
         self.next = key.number if key else 0
@@ -68,6 +84,17 @@ class Cursor:
                 return
         if self._counting and self._reader:
             self.ended_early = self._reader.ended_early
+
+    def unverified(self) -> Iterator[Picture]:
+        """Every picture from here on, for a caller who has another way to trust them."""
+        yield from iter(self._step, None)
+        self.ended_early = bool(self._reader and self._reader.ended_early)
+
+    def _noted(self, numbered: Numbered) -> Numbered:
+        number, packet = numbered
+        if packet is not None and packet.is_keyframe:
+            self.keys_passed.append((number, packet.pos))
+        return numbered
 
     def _step(self) -> Picture | None:
         self.next = None

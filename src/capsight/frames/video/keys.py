@@ -1,7 +1,7 @@
 """Where a video's key frames are."""
 
 import threading
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Generator, Iterator
 from contextlib import closing
 from pathlib import Path
@@ -24,6 +24,12 @@ class KeyIndex:
         """The last key frame up to a frame, or one so many earlier. None: the file's start."""
         place = self._place(index) - earlier
         return self._keys[place] if place > 0 else None
+
+    def key_from(self, index: int) -> Key | None:
+        """The first key frame at or after a frame."""
+        self._place(index)
+        place = bisect_left(self._keys, index, key=lambda key: key.number)
+        return self._keys[place] if place < len(self._keys) else None
 
     def seek(self, reader: PacketReader, key: Key) -> Iterator[Numbered] | None:
         """The packets from a key frame on. Seeks are rough, so the packet itself is checked."""

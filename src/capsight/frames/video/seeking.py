@@ -19,11 +19,7 @@ class Seeker:
     def __init__(self, path: Path, opener: Opener, keys: KeyIndex, checks: Checks) -> None:
         self._keys, self._checks = keys, checks
         self._quick = Cursor(path, opener, keys, checks, THREADS)
-        self._exact = Cursor(path, opener, keys, checks, None)
-
-    @property
-    def ended_early(self) -> bool:
-        return bool(self._exact.ended_early)
+        self.exact = Cursor(path, opener, keys, checks, None)
 
     def toward(self, index: int) -> Iterator[Picture]:
         """Every picture from this one on, in order. Earlier ones may come before or between."""
@@ -40,7 +36,7 @@ class Seeker:
 
     def _cursors(self, index: int) -> Iterator[Cursor]:
         """Each ready to go, the nearest first. The last cannot fail."""
-        quick, exact = self._quick, self._exact
+        quick, exact = self._quick, self.exact
         reached = exact.next if exact.next is not None and exact.next <= index else -1
         if self._checks[index]:
             for key in self._keys_before(index, reached):
@@ -64,7 +60,7 @@ class Seeker:
 
     def close(self) -> None:
         self._quick.close()
-        self._exact.close()
+        self.exact.close()
 
 
 def _number(key: Key | None) -> int:

@@ -3,12 +3,11 @@
 import io
 import threading
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from functools import partial
 
 import av
 import numpy as np
-from av.video.reformatter import VideoReformatter
 from numpy.typing import NDArray
 
 from capsight.frames import limits
@@ -16,13 +15,14 @@ from capsight.frames.inventory import FileSource, Inventory
 from capsight.frames.outages import InputFile
 from capsight.frames.source import DamagedFrame, Frame, Gap
 from capsight.frames.video.checks import Checks
+from capsight.frames.video.conversion import as_rgb
+from capsight.frames.video.cursor import Cursor, Picture
 from capsight.frames.video.keys import KeyIndex
 from capsight.frames.video.packets import Opener, PacketReader
+from capsight.frames.video.parts import Splitter
 from capsight.frames.video.player import Player
 from capsight.frames.video.seeking import Seeker
 from capsight.frames.view import Image
-
-_thread = threading.local()
 
 
 class VideoSource(FileSource):
@@ -48,18 +48,25 @@ class VideoSource(FileSource):
         self._checks.expect(checks)
 
     def read(self, start: int = 0) -> Iterator[Frame]:
-        name, count = self.path.name, 0
-        with closing(Seeker(self.path, self._opener, self._keys, self._checks)) as seeker:
-            for index, picture, check in seeker.toward(start):
-                if index >= max(start, count):
-                    yield Frame(index, name, None, partial(self._as_image, picture), check)
-                count = max(count, index + 1)
-            self.count_read = count
-            cause = f"{name}: the video is truncated or damaged, and ends after {count:,} frames."
-            self.gaps = [Gap(count, None, cause)] if seeker.ended_early else []
+        with self.parts(start) as parts:
+            yield from next(parts)
+
+    @contextmanager
+    def parts(self, start: int = 0) -> Iterator[Iterator[Iterator[Frame]]]:
+        video = self.path, self._opener, self._keys, self._checks
+        with Splitter(Seeker(*video), self._keys, partial(Cursor, *video, None)) as splitter:
+            yield (map(self._frame, part) for part in splitter.parts(start, self._ended))
+
+    def _frame(self, picture: Picture) -> Frame:
+        load = partial(self._as_image, picture.frame)
+        return Frame(picture.number, self.path.name, None, load, picture.check)
+
+    def _ended(self, cursor: Cursor, count: int) -> None:
+        cause = f"the video is truncated or damaged, and ends after {count:,} frames."
+        self.count_read = count
+        self.gaps = [Gap(count, None, f"{self.path.name}: {cause}")] if cursor.ended_early else []
 
     def count_frames(self) -> tuple[int, bool]:
-        """How many frames there are, without decoding them, and whether the video breaks off."""
         with closing(PacketReader(self.path, self._opener)) as reader:
             count = sum(not (packet and packet.is_discard) for _, packet in reader.from_start())
             return count, reader.ended_early
@@ -80,14 +87,3 @@ class VideoSource(FileSource):
     def close(self) -> None:
         self._player.close()
         self._keys.close()
-
-
-def as_rgb(picture: av.VideoFrame) -> Image:
-    """By the picture's own matrix and range, or BT.601 and limited range if it states none."""
-    if not hasattr(_thread, "scaler"):  # Setting one up costs more than using it.
-        _thread.scaler = VideoReformatter()
-    rgb = _thread.scaler.reformat(
-        picture, format="rgb24", src_color_range=picture.color_range, threads=1
-    )
-    # A picture that was RGB already still belongs to the decoder.
-    return np.array(rgb.to_ndarray(), order="C", copy=True if rgb is picture else None)

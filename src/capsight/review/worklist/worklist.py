@@ -94,6 +94,8 @@ class Worklist:
         path = self.path_of(study)
         if not (job := self._queue.jobs.get(path.name)):
             opened = Study.open(path)
+            if not opened.record.has_model:
+                raise InputError("It is made from a table of scores. Resume it by its command.")
             job = Job(opened.record.input, [f"--model={opened.scan_folder / layout.MODEL_FILE}"])
         self._queue.add(path.name, job)
 
@@ -148,9 +150,8 @@ class Worklist:
 
 def _scan(study: Study) -> dict[str, Any]:
     record = study.record
-    begun = (
-        (study.scan_folder / layout.MODEL_FILE).stat().st_mtime if record.frames else time.time()
-    )
+    first_written = study.scan_folder / (layout.MODEL_FILE if record.has_model else "code.bin")
+    begun = first_written.stat().st_mtime if record.frames else time.time()
     return {
         "recording": record.input,
         "model": record.model_fingerprint,

@@ -45,7 +45,7 @@ class Pictures(ExitStack):
                     self.problem = error
             return self._source
 
-    def model(self) -> Model:
+    def model(self) -> Model | None:
         with self._lock:
             self._model = self._model or self._study.model()
             return self._model
@@ -69,9 +69,11 @@ class Pictures(ExitStack):
         image = self._kept(index)
         return blank_outside(self.frame(index)) if image is None else image
 
-    def outline(self, index: int, disease: str) -> Mask:
+    def outline(self, index: int, disease: str) -> Mask | None:
         """The model's, of the blanked frame, so that it is the same without the recording."""
-        packed, shape = self._outlines(index, disease)
+        if (model := self.model()) is None:
+            return None
+        packed, shape = self._outlines(model, index, disease)
         return np.unpackbits(packed, axis=1, count=shape[1]).view(bool)
 
     def keep(self, index: int) -> None:
@@ -86,8 +88,8 @@ class Pictures(ExitStack):
                 with replacing(self._kept_path(index)) as scratch:
                     scratch.write_bytes(jpeg)
 
-    def _outline(self, index: int, disease: str) -> tuple[Image, tuple[int, ...]]:
-        mask = self.model().outline(self.blanked(index), disease)
+    def _outline(self, model: Model, index: int, disease: str) -> tuple[Image, tuple[int, ...]]:
+        mask = model.outline(self.blanked(index), disease)
         return np.packbits(mask, axis=1), mask.shape
 
     def _kept(self, index: int) -> Image | None:

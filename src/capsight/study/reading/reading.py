@@ -140,7 +140,8 @@ class Reading(ExitStack):
         if finding.model in ("", self.study.record.model_fingerprint):
             for found in finding.proposals:
                 if found.first_frame <= frame <= found.last_frame and found in self.proposals:
-                    return Outline(self.pictures.outline(frame, found.label), "model")
+                    mask = self.pictures.outline(frame, found.label)
+                    return None if mask is None else Outline(mask, "model")
         return None
 
     @contextmanager

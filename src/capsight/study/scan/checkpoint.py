@@ -21,7 +21,7 @@ class ColumnWriter(ExitStack):
     def __init__(self, study: Study) -> None:
         super().__init__()
         self._study, record = study, study.record
-        self.count, self.gaps = record.frames, list(record.gaps)
+        self.count, self.gaps, self.unscored = record.frames, list(record.gaps), record.unscored
         self.row_type = row_type(len(record.diseases), record.depth)
         self._files = {}
         for name in (SOURCE, *(self.row_type.names or ())):
@@ -64,6 +64,10 @@ class ColumnWriter(ExitStack):
         for file in self._files.values():
             sync_open(file)
         self._study.update(
-            frames=self.count, gaps=tuple(self.gaps), columns=list(self._files), finished=finished
+            frames=self.count,
+            unscored=self.unscored,
+            gaps=tuple(self.gaps),
+            columns=list(self._files),
+            finished=finished,
         )
         self._due = time.monotonic() + CHECKPOINT_S

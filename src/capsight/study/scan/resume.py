@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from capsight.errors import InputError
-from capsight.files import remove
+from capsight.files import remove, sync
 from capsight.frames.images.jpeg import is_sound_jpeg
 from capsight.models.model import Model
 from capsight.study import folder as layout
@@ -26,7 +26,7 @@ from capsight.study.scan.columns import SOURCE
 from capsight.study.scan.results import write_findings
 
 SCAN_FILES = (
-    *(layout.FRAMES_FILE, layout.FINDINGS_FILE, layout.TOP_FINDINGS_FILE),
+    *(layout.FRAMES_FILE, layout.FINDINGS_FILE, layout.FINDINGS_TABLE, layout.TOP_FINDINGS_FILE),
     *(layout.SCANS_FOLDER, layout.MASKS_FOLDER),
 )
 END_OF_JPEG = b"\xff\xd9"
@@ -34,7 +34,7 @@ MIGRATED_AT_ONCE = 4096  # frames
 
 
 @contextmanager
-def resumed(out: Path, wanted: Record, model: Model, rescan: bool) -> Iterator[Study]:
+def resumed(out: Path, wanted: Record, model: Model | None, rescan: bool) -> Iterator[Study]:
     """The study, locked, with the scan to go on with. One that stores no frame is taken back."""
     fresh = not out.exists()
     if not (fresh or (out / RECORD_FILE).exists() or (out.is_dir() and not _visible_files(out))):
@@ -91,6 +91,7 @@ def _chosen(out: Path, wanted: Record, rescan: bool) -> Study:
         )
     if difference or (rescan and (study.saved_analysis() or not _whole(study))):
         _check_writable(out / layout.FRAMES_FILE)
+        _check_writable(out / layout.FINDINGS_TABLE)
         study = Study(out, wanted, staged=True)
         with suppress(InputError):  # An interrupted rescan resumes too.
             begun = Study(out, Record.read(study.scan_folder), staged=True)
@@ -112,7 +113,7 @@ def _check_writable(table: Path) -> None:
 
 def _difference(old: Record, new: Record) -> str | None:
     if old.model_fingerprint != new.model_fingerprint:
-        return "was scanned with another model"
+        return "was scanned with another model, or other scores"
     if old.crop != new.crop:
         return "was scanned with another --crop"
     if old.changed:
@@ -128,7 +129,7 @@ def _whole(study: Study) -> bool:
     return False
 
 
-def _start(study: Study, model: Model) -> None:
+def _start(study: Study, model: Model | None) -> None:
     """The record goes first: until it counts a frame, every start comes through here again."""
     remove(study.scan_folder)
     study.record.write(study.home)
@@ -136,9 +137,21 @@ def _start(study: Study, model: Model) -> None:
         for name in SCAN_FILES:
             remove(study.path / name)
         write_findings(study, study.analysis())
-    model.save(study.scan_folder / layout.MODEL_FILE)
+    study.scan_folder.mkdir(parents=True, exist_ok=True)
+    if model:
+        model.save(study.scan_folder / layout.MODEL_FILE)
     if study.record.masks:
         (study.home / layout.MASKS_FOLDER).mkdir()
+
+
+def drop_unsaved(study: Study) -> None:
+    """Pictures and masks past the last row may be from a part of a video that is unverified."""
+    for path in (
+        *study.scan_folder.glob("*.jpg"),
+        *study.home.glob(f"{layout.MASKS_FOLDER}/*.png"),
+    ):
+        if path.stem.isdecimal() and int(path.stem) >= study.record.frames:
+            path.unlink()
 
 
 def _mended(study: Study, wanted: Record) -> Study:
@@ -154,9 +167,10 @@ def _migrated(old: Study, depth: int) -> Study:
     """An unfinished scan of format 1, copied into columns."""
     new = Study(old.path, replace(old.record, scan=1, depth=depth, frames=0), staged=True)
     remove(new.scan_folder)
-    old.model().save(new.scan_folder / layout.MODEL_FILE)
-    for picture in old.scan_folder.glob("*.jpg"):
-        shutil.copy(picture, new.scan_folder)
+    new.scan_folder.mkdir()
+    for file in (old.scan_folder / layout.MODEL_FILE, *old.scan_folder.glob("*.jpg")):
+        shutil.copy(file, new.scan_folder)
+    sync(new.scan_folder / layout.MODEL_FILE)
     with ColumnWriter(new) as writer:
         for start in range(0, old.record.frames, MIGRATED_AT_ONCE):
             part = slice(start, start + MIGRATED_AT_ONCE)
