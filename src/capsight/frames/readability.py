@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from capsight.compiled import compiled, compiled_brief
+from capsight.compiled import compiled
 from capsight.frames.view import Image, View, read_only, span_box
 
 GRID = 24  # samples across the view, and down it
@@ -132,7 +132,7 @@ def _survey(image: Image, spans: NDArray[np.int32]) -> tuple[float, ...]:
     )
 
 
-@compiled_brief
+@compiled
 def _mean_color(image: Image, spans: NDArray[np.int32]) -> tuple[int, int, int]:
     samples = _samples(image, spans)
     red = green = blue = count = 0

@@ -80,6 +80,8 @@ def _place(
     count: int,
 ) -> int:
     for i in range(len(keys)):
+        if table[keys[i]]:  # Several views may bring the same new color.
+            continue
         a, b, c, d = values[i, 0], values[i, 1], values[i, 2], values[i, 3]
         digest = np.uint64(0)
         for word in range(members.shape[1]):

@@ -28,7 +28,8 @@ class MldaDetector:
             raise ValueError("the machines do not match the bank")
 
     def predict(self, images: Sequence[Image], views: Sequence[View]) -> Predictions:
-        return self.machines.predict(np.array(list(map(self.kernel.features, images, views))))
+        _, fits = self.kernel.measure_all(images, views)
+        return self.machines.predict(fits.reshape(len(fits), -1))
 
     def outline(self, image: Image, view: View, disease: str) -> Mask:
         votes = PIL.Image.fromarray(self.kernel.votes(image, view, disease))

@@ -3,6 +3,7 @@
 Pixels are counted by color, colors are summed by cell, and cells are summed by region.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -39,17 +40,22 @@ class Kernel:
 
     def measure(self, image: Image, view: View) -> tuple[Floats, Floats]:
         """Each region's pixels, and its (channels, parameters), which are 0 if it is empty."""
-        keys, counts = palette(image, view)
-        entries, members = self._cells.look_up(keys)
+        [pixels], [fits] = self.measure_all([image], [view])
+        return pixels, fits
+
+    def measure_all(self, images: Sequence[Image], views: Sequence[View]) -> tuple[Floats, Floats]:
+        """As `measure`, for several views, which share the steps that hold the GIL."""
+        keys, counts = zip(*map(palette, images, views), strict=True)
+        entries, members = self._cells.look_up(np.concatenate(keys))
         (models, channels), terms = self.bank.coef.shape, self._terms.shape[1]
-        cells, sums = _sum_by_cell(
-            entries, counts, len(members), self._terms, (0,) * channels, (0,) * terms
+        totals = _sum_views(
+            *(entries, np.concatenate(counts), np.cumsum([0, *map(len, keys)]), members, models),
+            *(self._terms, (0,) * channels, (0,) * terms),
         )
-        totals = _sum_by_region(cells, sums, members, models)
-        pixels = totals[:, channels * terms]
+        pixels = totals[..., channels * terms]
         filled = pixels > 0
-        means = totals[filled, : channels * terms] / pixels[filled, None]
-        fits = np.zeros((models, channels, len(self._pdf.parameters)))
+        means = totals[filled][:, : channels * terms] / pixels[filled][:, None]
+        fits = np.zeros((len(images), models, channels, len(self._pdf.parameters)))
         for i, values in enumerate(self._pdf.fit(*(means[:, t::terms] for t in range(terms)))):
             fits[filled, :, i] = values
         return pixels, fits
@@ -68,6 +74,27 @@ class Kernel:
         shares = np.zeros(inside.shape, np.float32)
         shares[inside] = held[:, own].mean(axis=1)[which]
         return shares
+
+
+@compiled
+def _sum_views(
+    entries: Entries,
+    counts: NDArray[np.uint16],
+    starts: NDArray[np.int64],
+    members: NDArray[np.uint8],
+    models: int,
+    terms: Floats,
+    channels: tuple[int, ...],
+    width: tuple[int, ...],
+) -> Floats:
+    totals = np.empty((len(starts) - 1, models, len(channels) * len(width) + 1))
+    for view in range(len(totals)):
+        own = slice(starts[view], starts[view + 1])
+        cells, sums = _sum_by_cell(entries[own], counts[own], len(members), terms, channels, width)
+        padded = _sum_by_region(cells, sums, members, models)
+        for model, term in np.ndindex(totals.shape[1:]):
+            totals[view, model, term] = padded[model, term]
+    return totals
 
 
 @compiled

@@ -24,9 +24,7 @@ def palette(image: Image, view: View) -> tuple[Keys, NDArray[np.uint16]]:
         raise ValueError("the view belongs to a frame of another size")
     if not hasattr(_scratch, "tally"):
         _scratch.tally = np.zeros(COLORS, np.uint8)
-    keys = np.empty(image.size // 3 + 1, np.uint32)
-    counts = _count(read_only(image).reshape(len(image), -1), view.spans, _scratch.tally, keys)
-    return keys[: len(counts)], counts
+    return _count(read_only(image).reshape(len(image), -1), view.spans, _scratch.tally)
 
 
 def to_keys(pixels: NDArray[np.uint8]) -> Keys:
@@ -48,10 +46,10 @@ def _key(red: Any, green: Any, blue: Any) -> Any:
 
 @compiled
 def _count(
-    rows: NDArray[np.uint8], spans: NDArray[np.int32], tally: NDArray[np.uint8], keys: Keys
-) -> NDArray[np.uint16]:
+    rows: NDArray[np.uint8], spans: NDArray[np.int32], tally: NDArray[np.uint8]
+) -> tuple[Keys, NDArray[np.uint16]]:
     """One byte a color keeps the tally in the processor's cache. It is all zeros afterwards."""
-    listed = unsigned(0)
+    listed, keys = unsigned(0), np.empty(rows.size // 3 + 1, np.uint32)
     line = np.empty(rows.shape[1] // 3, np.uint32)
     for y in range(len(rows)):
         row = rows[y, 3 * spans[y, 0] : 3 * spans[y, 1]]
@@ -73,4 +71,4 @@ def _count(
     for i in range(len(counts)):
         counts[i] = ((tally[keys[i]] - 1) & 255) + 1  # a byte that wrapped to 0 counted 256
         tally[keys[i]] = 0
-    return counts
+    return keys[:listed].copy(), counts
