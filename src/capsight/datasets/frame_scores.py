@@ -61,8 +61,7 @@ def read_frame_scores(path: Path) -> FrameScores:
         by_class[name] = np.minimum(by_class.get(name, 0) + given[column], 1)
     normal = by_class.pop(NORMAL, None)
     stated = [_class_named(row.cells["called"]) for row in rows] if "called" in header else None
-    named = [name for name in dict.fromkeys(stated or ()) if name not in (NORMAL, UNREADABLE)]
-    diseases = tuple(dict.fromkeys([*by_class, *sorted(named)])) or (UNNAMED,)
+    diseases = tuple(sorted({*by_class, *(stated or ())} - {NORMAL, UNREADABLE})) or (UNNAMED,)
 
     scores = np.column_stack([by_class.get(name, np.zeros(len(rows))) for name in diseases])
     abnormality = given.get("abnormality")

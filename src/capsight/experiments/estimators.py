@@ -10,9 +10,9 @@ from sklearn.decomposition import PCA
 from sklearn.metrics.pairwise import polynomial_kernel
 
 from capsight.compiled import compiled
+from capsight.distances import squared_distances
 from capsight.experiments.bench import Matrix
 from capsight.lda import discriminant, moments
-from capsight.mlda.machines import squared_distances
 
 Labels = NDArray[Any]
 TILE = 128  # training frames whose features stay in the processor's cache together

@@ -1,5 +1,6 @@
 """The findings of some studies, with what their readers decided, as one table."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -26,12 +27,12 @@ def export_findings(
         name = study.path.resolve().name
         with Reading(study) as reading:
             state = reading.state()
+        times = {f: s for f, s in enumerate(state.time.seconds.tolist()) if not math.isnan(s)}
         for found in state.findings:
-            seconds = float(state.time.seconds[found.key_frame])
             rows.append(
                 [
                     *(name, *(getattr(found, column) for column in DECIDED)),
-                    seconds if seconds == seconds else None,
+                    times.get(found.key_frame),
                     found.proposal and found.proposal.score,
                     *(getattr(found, column) for column in DESCRIBED),
                 ]

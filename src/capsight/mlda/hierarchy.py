@@ -15,8 +15,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from capsight.datasets.folds import group_folds, in_turns, random_folds
 from capsight.detector import NORMAL, Predictions
+from capsight.distances import squared_distances
 from capsight.mlda.color_spaces import Floats
-from capsight.mlda.machines import Machines, problems, squared_distances
+from capsight.mlda.machines import Machines, problems
 from capsight.parallel import in_order
 
 C_GRID = (2.0, 8.0, 32.0)

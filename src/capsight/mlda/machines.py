@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from capsight.detector import Arrays, Predictions
+from capsight.distances import squared_distances
 from capsight.mlda.color_spaces import Floats
 
 # A machine's positive and negative classes. Diseases count from 0, and normal is -1.
@@ -20,17 +21,6 @@ def problems(diseases: int) -> list[Problem]:
     every = list(range(diseases))
     singles = [([d], every[:d] + every[d + 1 :]) for d in every if diseases > 1]
     return [(every, [-1]), *singles, *(([a], [b]) for a, b in combinations(every, 2))]
-
-
-def squared_distances(
-    rows: NDArray[Any], others: NDArray[Any], norms: Floats | None = None
-) -> NDArray[Any]:
-    """Pass the squared lengths of `others` as `norms` to save computing them."""
-    distances = rows @ others.T
-    distances *= -2
-    distances += np.einsum("ij,ij->i", others, others) if norms is None else norms
-    distances += np.einsum("ij,ij->i", rows, rows)[:, None]
-    return np.maximum(distances, 0, out=distances)
 
 
 @dataclass(eq=False)

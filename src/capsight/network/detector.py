@@ -9,13 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from capsight.detector import THRESHOLD, Arrays, Predictions
+from capsight.frames.color_grid import resampled, spread
 from capsight.frames.view import Image, Mask, View
 from capsight.mlda.bank import Bank
 from capsight.mlda.kernel import Kernel
 from capsight.network.fusion import Floats, Fusion, probabilities
 from capsight.network.graph import Graph
 from capsight.network.looks import SECOND_POSES, Look, joint_logits, look, second_looks
-from capsight.network.outlines import FORMAT_1_RULE, RULE, SIDE, OutlineRule, resized
+from capsight.network.outlines import FORMAT_1_RULE, RULE, SIDE, OutlineRule
 from capsight.network.square import circle, square, square_view
 
 OUTLINE_LOOKS = 2  # more would slow a page of many outlines
@@ -67,15 +68,11 @@ class NetworkDetector:
         """How much each pixel looks like the disease, in logits, or -inf outside the view."""
         index, rule = self.diseases.index(disease), self._outline_rule
         looks = islice(self.looks(image, view), OUTLINE_LOOKS)
-        maps = [resized(each.as_in_frame(each.maps)[index], SIDE, SIDE) for each in looks]
+        maps = [resampled(each.as_in_frame(each.maps)[index], (SIDE, SIDE)) for each in looks]
         cells = np.mean(maps, axis=0)
         if self.fusion.blood[index]:  # The map finds the bleed, and color finds its edge.
             cells += rule.redness(square(image, view, square_view(view, SIDE)))
-        left, top, right, bottom = view.box
-        levels = np.empty(image.shape[:2], np.float32)
-        levels[top:bottom, left:right] = resized(cells, right - left, bottom - top)
-        levels[~view.mask()] = -np.inf
-        return levels
+        return spread(cells, view, -np.inf)
 
     def outline(self, image: Image, view: View, disease: str) -> Mask:
         return self._outline_rule.near_peak(self.lesion_map(image, view, disease))

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-import PIL.Image
 from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter
 
@@ -34,8 +33,3 @@ class OutlineRule(NamedTuple):
 
 RULE = OutlineRule(3, 1.5, 0.6)
 FORMAT_1_RULE = OutlineRule(1, 0, 0.75)  # so that its studies keep the outlines that were read
-
-
-def resized(grid: NDArray[np.float32], width: int, height: int) -> NDArray[np.float32]:
-    picture = PIL.Image.fromarray(np.ascontiguousarray(grid))
-    return np.asarray(picture.resize((width, height), PIL.Image.Resampling.BILINEAR))

@@ -27,9 +27,7 @@ class Entry:
     facts: Facts
     note: str
     pictures: list[tuple[bytes, str]]  # a JPEG and its caption: as recorded, then outlined
-    boxes: dict[
-        int, tuple[int, int, int, int]
-    ]  # by frame, around its outline: left, top, right, bottom
+    boxes: dict[int, tuple[int, int, int, int]]  # by frame, around its outline
 
 
 def place(time: CapsuleTime, frame: int) -> str:

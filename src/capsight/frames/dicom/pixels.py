@@ -73,6 +73,6 @@ def _from_pydicom(header: Header, content: bytes) -> NDArray[Any]:
 
 
 def _from_ybr(samples: NDArray[np.uint8]) -> Image:
-    """By Pillow's tables: pydicom's floating point takes longer than judging the frame."""
+    """By Pillow's tables: pydicom's floating point takes longer than classifying the frame."""
     picture = PIL.Image.frombytes("YCbCr", samples.shape[1::-1], samples.tobytes())
     return np.array(picture.convert("RGB"))

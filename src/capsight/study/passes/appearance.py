@@ -32,14 +32,6 @@ def mean_features(table: Table, frames: Frames) -> Floats:
     )
 
 
-def squared_distances(these: Floats, those: Floats) -> Floats:
-    """Between each of these and each of those."""
-    squares = these @ (-2 * those.T)
-    squares += (these**2).sum(axis=1, keepdims=True)
-    squares += (those**2).sum(axis=1)
-    return squares
-
-
 def blocks(count: int) -> Iterator[slice]:
     return (slice(start, start + BLOCK) for start in range(0, count, BLOCK))
 

@@ -3,23 +3,21 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from capsight.distances import squared_distances
 from capsight.frames.color_grid import Floats
 from capsight.study.passes.appearance import (
     SAME_VIEW,
     Frames,
     blocks,
     mean_features,
-    squared_distances,
 )
 from capsight.study.table import Table
 
 MOST_RARE = 3  # standard deviations, either way
 FEWEST_SCENES, MOST_SCENES = 50, 2000  # that stand for the study
 NEAREST = 3  # scenes
-APART = (
-    0.002,
-    10,
-)  # a share of the study, and at least so many frames: a lesion is not its own match
+# A share of the study, and at least so many frames: a lesion is not its own match.
+APART = 0.002, 10
 RIDGE = 0.3  # of the mean variance
 SQUARES = 0.01, 1e4  # bounds of a squared distance, for exact copies and for no match at all
 COLOR_SHARE = 1 / 3  # beside the detector's features, if it has any

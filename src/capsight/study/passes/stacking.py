@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from capsight.distances import squared_distances
 from capsight.study.findings import Analysis
 from capsight.study.passes.appearance import (
     SAME_VIEW,
     blocks,
     color_layouts,
     mean_features,
-    squared_distances,
 )
 from capsight.study.table import Table
 

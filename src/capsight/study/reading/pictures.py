@@ -20,6 +20,7 @@ from capsight.study.folder import Study
 
 KEPT_FOLDER = "decided"  # the pictures of decisions, which a rescan does not replace
 KEPT_OUTLINES = 200  # several pages of the overview
+KEPT_PICTURES = 8  # An outline is asked for just after its picture.
 
 
 class Pictures(ExitStack):
@@ -32,6 +33,7 @@ class Pictures(ExitStack):
         self._source: Source | None = None
         self._lock = threading.RLock()
         self.problem: InputError | None = None  # why there is no source
+        self.blanked = lru_cache(KEPT_PICTURES)(self._blanked)
         self._outlines = lru_cache(KEPT_OUTLINES)(self._outline)
 
     @property
@@ -64,7 +66,7 @@ class Pictures(ExitStack):
             raise failure
         return image
 
-    def blanked(self, index: int) -> Image:
+    def _blanked(self, index: int) -> Image:
         """A frame without its burned-in text. The study's own picture saves a seek."""
         image = self._kept(index)
         return blank_outside(self.frame(index)) if image is None else image
