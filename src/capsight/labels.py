@@ -5,7 +5,12 @@ import unicodedata
 from collections.abc import Collection
 
 # Other names for capsight's classes.
-SYNONYMS = {"polyp": "tumor", "tumour": "tumor", "angioectasia": "angiectasia", "oedema": "edema"}
+SYNONYMS = {
+    **dict.fromkeys(("polyp", "tumour"), "tumor"),
+    **dict.fromkeys(("angioectasia", "angiodysplasia"), "angiectasia"),
+    "lymphangioectasis": "lymphangiectasia",
+    "oedema": "edema",
+}
 
 NARROWER = frozenset(("polyp",))  # those of them that say more than the class's own name
 

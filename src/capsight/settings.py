@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+PER_VIDEO = 500  # the most frames with the same labels that a video of Galar gives
+
 
 @dataclass(frozen=True)
 class Settings:

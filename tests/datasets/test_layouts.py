@@ -130,3 +130,15 @@ def test_a_published_table_is_known_however_its_header_is_spaced(tmp_path):
     text = f"Filename;Finding Category;Finding Class\n{VIDEO}_1.jpg;Anatomy;Pylorus"
     (table := tmp_path / "metadata.csv").write_text(text, encoding="utf-8")
     assert read_datasets([table], need_frames=False)[0].label == "normal"
+
+
+def test_kvasir_capsule_gives_each_frames_place_its_official_fold_and_its_own_classes(data):
+    samples = read_datasets([data / "kvasir-capsule"], need_frames=False, own_classes=True)
+    assert (samples[0].video, samples[0].frame) == ("0728084c8da942d9", 22803)
+    counts = Counter(label for sample in samples for label in sample.labels)
+    assert (len(counts), counts.total()) == (14, 47238)  # as its paper counts them
+    assert Counter(s.labels for s in samples)["erosion", "pylorus"] == 8
+    splits = sorted((data / "kvasir-capsule" / "official_splits").iterdir())
+    official = read_datasets(splits, need_frames=False, own_classes=True)
+    assert {s.name: s.fold for s in official} == {s.name: s.fold for s in samples if s.fold}
+    assert len({s.label for s in official} & set(counts)) == 11

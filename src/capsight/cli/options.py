@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from capsight.errors import InputError
+from capsight.settings import PER_VIDEO
 
 Datasets = Annotated[
     list[Path], Argument(metavar="DATASET...", help="Tables (CSV or Excel) or dataset folders.")
@@ -41,10 +42,23 @@ Pdf = Annotated[
 ]
 BankSize = Annotated[int, Option(min=1, help="The most LDA models to keep.")]
 Classes = Annotated[str | None, Option(help="Use only these diseases (A,B) and normal.")]
+OwnClasses = Annotated[
+    bool, Option("--own-classes", help="Keep a published set's own classes, for its benchmark.")
+]
+PerVideo = Annotated[
+    int | None,
+    Option(
+        min=0,
+        help="The most frames with the same labels from a video of Galar; 0 for all. "
+        f"[default: {PER_VIDEO}]",
+    ),
+]
 LeaveOut = Annotated[
     list[str] | None, Option("--leave-out", help="A source to do without. May be repeated.")
 ]
-Steps = Annotated[int | None, Option(min=1, help="Training steps of the network.")]
+Steps = Annotated[
+    int | None, Option(min=1, help="The network's training steps. [default: by the data's size]")
+]
 Seed = Annotated[int, Option(min=0, help="Seed of every random choice.")]
 
 

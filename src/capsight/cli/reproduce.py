@@ -39,7 +39,9 @@ def reproduce(
     cnn: Annotated[bool, Option(help="Run Table 4's CNN, which downloads its weights.")] = True,
     every: Annotated[int, Option(min=1, help="Use only every Nth frame.")] = 1,
     classes: options.Classes = None,
+    own_classes: options.OwnClasses = False,
     leave_out: options.LeaveOut = None,
+    per_video: options.PerVideo = None,
     seed: options.Seed = 0,
     workers: options.Workers = None,
     force: options.Force = False,
@@ -49,7 +51,9 @@ def reproduce(
     from capsight.evaluation.wording import aligned
     from capsight.experiments import report, run
 
-    samples = read_datasets(datasets, classes=classes, leave_out=leave_out)
+    samples = read_datasets(
+        datasets, classes=classes, leave_out=leave_out, own_classes=own_classes, per_video=per_video
+    )
     settings = ExperimentSettings(folds, group_folds, bank_size, cost, width, tune, cnn, seed)
     with showing_progress() as progress:
         bench = run.reproduce(

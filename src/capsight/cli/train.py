@@ -20,7 +20,9 @@ def train(
     pdf: options.Pdf = Settings.pdf,
     bank_size: options.BankSize = Settings.bank_size,
     classes: options.Classes = None,
+    own_classes: options.OwnClasses = False,
     leave_out: options.LeaveOut = None,
+    per_video: options.PerVideo = None,
     steps: options.Steps = None,
     seed: options.Seed = Settings.seed,
     force: options.Force = False,
@@ -34,7 +36,9 @@ def train(
     if out.is_dir():
         raise InputError(f"{out} is a folder. Give the name of the model file to write.")
     refuse_existing(out, force)
-    samples = read_datasets(datasets, classes=classes, leave_out=leave_out)
+    samples = read_datasets(
+        datasets, classes=classes, leave_out=leave_out, own_classes=own_classes, per_video=per_video
+    )
     out.parent.mkdir(parents=True, exist_ok=True)
     checkpoints = out.with_name(f".{out.name}.checkpoints")
     with showing_progress() as progress:

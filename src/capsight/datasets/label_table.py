@@ -2,12 +2,15 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from capsight.datasets.locating import Locator, video_of
-from capsight.datasets.sample import Sample
+from capsight.datasets.sample import Sample, joined
 from capsight.datasets.table import Fault, Row
+from capsight.detector import NORMAL
 from capsight.labels import plain
 
 COLUMNS = {
@@ -21,6 +24,33 @@ COLUMNS = {
 NOTHING = ("", "na", "n/a", "nan", "null", "none", "-")  # how R, pandas and people leave a gap
 SPREADSHEET_ERROR = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!)")
 WHOLE_NUMBER = re.compile(r"-?\d{1,15}([.,]0*|(\.\d*)?e[+-]?\d\d?)?")
+
+
+def frames_of(table: Path, rows: Sequence[Row]) -> list[Sample]:
+    """The rows' samples, with a frame's several diseases in one. Rows that disagree stay apart."""
+    findings = [
+        replace(sample, label=label) if label != sample.label else sample
+        for sample in samples_of(table, rows)
+        for label in list(filter(None, re.split(r" ?[;|] ?", sample.label))) or [""]
+    ]
+    frames = defaultdict(list)
+    for finding in findings:
+        frames[finding.path].append(finding)
+    several = {path: _agreed(same) for path, same in frames.items() if len(same) > 1}
+    return [
+        several.get(s.path) or s
+        for s in findings
+        if not several.get(s.path) or s is frames[s.path][0]
+    ]
+
+
+def _agreed(findings: Sequence[Sample]) -> Sample | None:
+    """The frame with all its diseases, if it has several, and one group and fold."""
+    labels = {s.label for s in findings}
+    groups, folds = ({getattr(s, name) for s in findings} - {None} for name in ("group", "fold"))
+    if len(labels) == 1 or labels & {NORMAL, *NOTHING} or len(groups) > 1 or len(folds) > 1:
+        return None
+    return replace(joined(findings), group=min(groups, default=None), fold=min(folds, default=None))
 
 
 def samples_of(table: Path, rows: Sequence[Row]) -> list[Sample]:

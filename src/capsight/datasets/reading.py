@@ -9,13 +9,15 @@ from pathlib import Path
 
 from capsight.datasets import faults, layouts
 from capsight.datasets.archives import packed_name, refuse_archives, still_packed
-from capsight.datasets.label_table import COLUMNS, cell_faults, samples_of
+from capsight.datasets.label_table import COLUMNS, cell_faults, frames_of
+from capsight.datasets.layouts import galar
 from capsight.datasets.locating import child, entries
-from capsight.datasets.sample import Sample
+from capsight.datasets.sample import Sample, findings_of, joined
 from capsight.datasets.table import EXCEL_SUFFIXES, Fault, NoHeader, read_rows, refuse_faults
 from capsight.detector import NORMAL
 from capsight.errors import InputError
 from capsight.labels import letters, plain, spelled_as
+from capsight.settings import PER_VIDEO
 
 log = logging.getLogger(__name__)
 
@@ -30,33 +32,46 @@ def read_datasets(
     leave_out: Sequence[str] | None = (),
     need_frames: bool = True,
     damaged_ok: bool = False,
+    own_classes: bool = False,
+    per_video: int | None = None,
 ) -> list[Sample]:
     """The samples of tables and folders, each frame once. All of a dataset's faults are raised.
 
     `classes` ("A,B") keeps those diseases and normal; `leave_out` drops sources. Without
     `need_frames` no frame is looked for, and rows that repeat a frame are all kept. With
-    `damaged_ok` a frame must be there but need not be readable.
+    `damaged_ok` a frame must be there but need not be readable. `own_classes` keeps a published
+    set's classes. `per_video` thins Galar, by default only if frames are needed; 0 keeps it whole.
     """
-    read = [_read(Path(path), need_frames) for path in paths]
+    per_video = PER_VIDEO * need_frames if per_video is None else per_video
+    read = [_read(Path(path), need_frames, own_classes, per_video) for path in paths]
     if len(read) > 1:
         read = _harmonized(read)
     everything = [sample for _, samples, _ in read for sample in samples]
-    labels = _chosen(classes.split(",") if classes else [], {s.label for s in everything}, "class")
+    known = {label for sample in everything for label in sample.labels}
+    labels = _chosen(classes.split(",") if classes else [], known, "class")
     dropped = _chosen(leave_out or [], {s.source for s in everything if s.source}, "source")
     kept: list[Sample] = []
     seen: dict[str, Sample] = {}
     for path, samples, found in read:
         found += faults.label_faults(samples)
-        samples = [s for s in samples if not labels or s.label in labels or s.label == NORMAL]
         samples = [s for s in samples if s.source not in dropped]
         if need_frames:
-            found += faults.file_faults(samples, damaged_ok)
+            found += faults.file_faults(_with_classes(samples, labels), damaged_ok)
+            # Of every class: a frame is not normal because its other label was not chosen.
             found += faults.repeat_faults(samples, seen)
-        refuse_faults(path, found)
+        refuse_faults(path, list(dict.fromkeys(found)))
         kept += samples
-    if not kept:
+    if not (kept := _with_classes(list(seen.values()) if need_frames else kept, labels)):
         raise InputError("No frames are left. Choose more classes, or leave out fewer sources.")
-    return list(seen.values()) if need_frames else kept
+    return kept
+
+
+def _with_classes(samples: list[Sample], labels: set[str]) -> list[Sample]:
+    """The normal frames, and those with any of these labels, less their others."""
+    if not labels:
+        return samples
+    frames = ([s for s in findings_of(f) if s.label in labels | {NORMAL}] for f in samples)
+    return [joined(each) if len(each) > 1 else each[0] for each in frames if each]
 
 
 def _harmonized(read: Sequence[Read]) -> list[Read]:
@@ -87,18 +102,28 @@ def _chosen(names: Sequence[str], known: set[str], kind: str) -> set[str]:
     return chosen
 
 
-def _read(path: Path, need_frames: bool) -> Read:
+def _read(path: Path, need_frames: bool, own_classes: bool, per_video: int) -> Read:
     if not path.exists():
         raise InputError(f"{path} is not there. Name a table (CSV or Excel) or a dataset folder.")
     if path.is_dir():
         if not (table := _table_in(path)):
-            return path, _read_folder(path), []
+            samples = galar.read(path, own_classes, need_frames, per_video)
+            return path, samples or _read_folder(path, own_classes), []
         path = table
-    rows = read_rows(path, ["path"], {**COLUMNS, **layouts.PUBLISHED_COLUMNS})
-    published = next(filter(None, (layout(path, rows) for layout in layouts.TABLES)), [])
+    try:
+        rows = read_rows(path, ["path"], {**COLUMNS, **layouts.PUBLISHED_COLUMNS})
+    except NoHeader:
+        if samples := galar.read(path, own_classes, need_frames, per_video):
+            return path, samples, []
+        raise
+    if {"truth", "label", "abnormality"} <= set(rows[0].cells):
+        # What `evaluate` writes, where `label` is the model's word and must not pass for the truth.
+        rows = [replace(row, cells={**row.cells, "label": row.cells["truth"]}) for row in rows]
+    tried = (layout(path, rows, own_classes) for layout in layouts.TABLES)
+    published = next(filter(None, tried), [])
     if not published and "label" not in rows[0].cells:
         raise NoHeader(f"{path}: found no column named `label`. Name it in the header row.")
-    samples = published or samples_of(path, rows)
+    samples = published or frames_of(path, rows)
     present = [s for s in samples if os.path.isfile(s.path)] if need_frames else samples  # noqa: PTH113
     if len(present) < len(samples):
         folder = path.absolute().parent
@@ -112,8 +137,8 @@ def _read(path: Path, need_frames: bool) -> Read:
     return path, samples, list(cell_faults(rows))
 
 
-def _read_folder(folder: Path) -> list[Sample]:
-    samples = next(filter(None, (layout(folder) for layout in layouts.FOLDERS)), [])
+def _read_folder(folder: Path, own_classes: bool) -> list[Sample]:
+    samples = next(filter(None, (layout(folder, own_classes) for layout in layouts.FOLDERS)), [])
     _check_unpacked(folder, needed=not samples)
     if not samples:
         raise InputError(

@@ -150,14 +150,16 @@ def _check_header(path: Path, number: int, header: list[str], used: Sequence[str
 
 def _rows(path: Path, header: list[str], grid: Iterator[tuple[int, Sequence[str]]]) -> list[Row]:
     rows: list[Row] = []
+    is_text = path.suffix.lower() not in EXCEL_SUFFIXES
     for number, raw in grid:
-        cells = [_text(cell) for cell in raw]
+        whole = "".join(raw)  # One look at it spares most rows a look at each cell.
+        cells = list(map(_text if "'" in whole else str.strip, raw))
         if not any(cells):
             continue
         if len(rows) == MAX_ROWS:
             raise InputError(f"{path} has more than {MAX_ROWS:,} rows. Split the table.")
-        fault, is_text = None, path.suffix.lower() not in EXCEL_SUFFIXES
-        if is_text and any(map(_holds_rows, cells, range(len(cells)))):
+        fault = None
+        if is_text and not whole.isprintable() and any(map(_holds_rows, cells, range(len(cells)))):
             refuse_faults(path, [(number, UNCLOSED)])
         if is_text and any(cells[len(header) :]):
             fault = "it has more cells than the header. Put quotes around text with a separator."
