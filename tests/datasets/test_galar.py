@@ -37,14 +37,14 @@ def labels(tmp_path):
     return folder
 
 
-def test_the_tables_alone_give_each_frames_labels_and_its_place_in_its_folder(labels):
+def test_the_tables_alone_give_each_frames_labels_and_its_number(labels):
     samples = read_datasets([labels / "5.csv"], need_frames=False)
     assert [(s.video, s.frame, s.labels) for s in samples] == [
-        ("5", 0, ("normal",)),
-        ("5", 1, ("normal",)),
-        ("5", 2, ("bleeding", "ulcer")),
-        ("5", 3, ("ibd",)),
-        ("5", 4, ("tumor",)),
+        ("5", 100, ("normal",)),
+        ("5", 105, ("normal",)),
+        ("5", 110, ("bleeding", "ulcer")),
+        ("5", 115, ("ibd",)),
+        ("5", 120, ("tumor",)),
     ]
     assert read_datasets([labels], need_frames=False)[:5] == samples
     own = read_datasets([labels / "5.csv"], need_frames=False, own_classes=True)
@@ -77,7 +77,7 @@ def test_thinning_spreads_over_the_video_and_spares_a_rare_lesion(put):
     root = put(*frames("1", 43))
     write_table(root / "Labels" / "1.csv", [()] * 40 + [("ulcer",)] * 3)
     samples = read_datasets([root], per_video=4)
-    assert [s.frame for s in samples] == [0, 10, 20, 30, 40, 41, 42]
+    assert [s.frame for s in samples] == [100, 150, 200, 250, 300, 305, 310]
     assert Counter(s.label for s in read_datasets([root], per_video=0))["normal"] == 40
 
 

@@ -3,8 +3,11 @@ import unicodedata
 from collections import Counter
 
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from capsight.datasets.reading import read_datasets
+from capsight.datasets.sample import findings_of
 from capsight.errors import InputError
 
 
@@ -107,3 +110,45 @@ def test_real_tables_hold_what_their_makers_counted(data, name, labels, groups):
     samples = read_datasets([data / name])
     assert Counter(sample.label for sample in samples) == labels
     assert len({sample.group for sample in samples}) == groups
+
+
+def test_each_of_a_frames_labels_has_its_own_mask(put):
+    folder = put("1.png", "2.png", "u.png", "b.png")
+    rows = "1.png,ulcer,u.png", "2.png,Ulcer; erosion,", "1.png,bleeding,b.png"
+    one, two = read_datasets([table(folder, "path,label,mask", *rows)])
+    masks = [(s.label, s.mask.name) for s in findings_of(one)]
+    assert masks == [("bleeding", "b.png"), ("ulcer", "u.png")]
+    assert two.labels == ("ulcer", "erosion")
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        (["1.png,normal;ulcer,"], "`ulcer`, but `normal`"),
+        (["1.png,ulcer,a", "1.png,tumor,b"], "Keep one"),
+        (["1.png,ulcer,", "1.png,,"], "row 4: the label is missing"),
+        (["1.png,ulcer|unreadable,"], "reserved"),
+    ],
+)
+def test_several_labels_excuse_no_contradiction(put, rows, cause):
+    path = table(put("0.png", "1.png"), "path,label,group", "0.png,tumor,", *rows)
+    with pytest.raises(InputError, match=cause):
+        read_datasets([path], classes="tumor")
+
+
+DISEASES = st.sampled_from(["ulcer", "bleeding", "erosion"])
+
+
+@settings(derandomize=True, max_examples=40, suppress_health_check=list(HealthCheck))
+@given(st.lists(st.tuples(st.sampled_from("123"), DISEASES), max_size=8), DISEASES)
+def test_a_frame_has_the_chosen_labels_of_all_its_rows(put, rows, chosen):
+    rows = [("0", "normal"), ("1", chosen), *rows]
+    folder = put("0.png", "1.png", "2.png", "3.png")
+    path = table(folder, "path,label", *(f"{frame}.png,{label}" for frame, label in rows))
+    for classes, wanted in (
+        (None, rows),
+        (chosen, [r for r in rows if r[1] in ("normal", chosen)]),
+    ):
+        samples = read_datasets([path], classes=classes)
+        found = [(s.path.stem, label) for s in samples for label in s.labels]
+        assert sorted(found) == sorted(set(wanted))

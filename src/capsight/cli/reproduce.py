@@ -54,6 +54,9 @@ def reproduce(
     samples = read_datasets(
         datasets, classes=classes, leave_out=leave_out, own_classes=own_classes, per_video=per_video
     )
+    if several := sum(bool(sample.other_labels) for sample in samples):
+        say(f"{several:,} frames have several labels, and are left out: the paper's have one.")
+        samples = [sample for sample in samples if not sample.other_labels]
     settings = ExperimentSettings(folds, group_folds, bank_size, cost, width, tune, cnn, seed)
     with showing_progress() as progress:
         bench = run.reproduce(

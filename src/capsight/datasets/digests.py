@@ -4,6 +4,7 @@ import base64
 import hashlib
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from capsight.datasets.sample import Sample
 
@@ -22,6 +23,11 @@ def among_digests(samples: Iterable[Sample], digests: str) -> list[bool]:
     packed = base64.b64decode(digests)
     known = {packed[i : i + DIGEST_BYTES] for i in range(0, len(packed), DIGEST_BYTES)}
     return [file_digest(sample.path) in known for sample in samples]
+
+
+def without_digests(card: dict[str, Any]) -> dict[str, Any]:
+    """The card for a study, which rewrites it every second. They take 8 bytes a training frame."""
+    return card | {"training": {k: v for k, v in card["training"].items() if k != "frame_digests"}}
 
 
 def file_digest(path: Path) -> bytes:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from PIL import ImageDraw, ImageOps
 
 from capsight.datasets.sample import Polygon, Sample
+from capsight.datasets.yolo_labels import yolo_shapes
 from capsight.errors import InputError
 from capsight.frames.images import FORMATS
 from capsight.frames.view import Mask
@@ -30,7 +31,8 @@ def read_mask(sample: Sample, shape: Sequence[int]) -> Mask | None:
         return None
     size = shape[1], shape[0]
     if sample.boxes:
-        return _filled(sample.boxes, size)
+        is_yolo = sample.mask.suffix.lower() == ".txt" and sample.row is None  # A table has rows.
+        return _filled([_in_pixels(b, size) if is_yolo else b for b in sample.boxes], size)
     if reader := BOX_READERS.get(sample.mask.suffix.lower()):
         return _filled(reader(sample.mask, size), size)
     _check_size(sample.mask, image_size(sample.mask), size)
@@ -123,21 +125,12 @@ def _box(left: float, top: float, right: float, bottom: float) -> Polygon:
 
 
 def _yolo(path: Path, size: Size) -> list[Polygon]:
-    width, height = size
-    boxes = []
-    try:
-        for line in filter(str.strip, path.read_text(encoding="utf-8-sig").splitlines()):
-            x, y, w, h = numbers = [float(word) for word in line.split()[1:]]
-            if not all(0 <= number <= 1.001 for number in numbers):
-                raise ValueError("a number is not a fraction of the frame")
-            left, top = (x - w / 2) * width, (y - h / 2) * height
-            boxes.append(_box(left, top, left + w * width, top + h * height))
-    except ValueError:
-        raise InputError(
-            f"{path} does not hold YOLO boxes. Each line must be: class, then the center's x and "
-            "y, the width and the height, as fractions of the frame."
-        ) from None
-    return boxes
+    return [_in_pixels(shape, size) for _, shape in yolo_shapes(path)]
+
+
+def _in_pixels(shape: Polygon, size: Size) -> Polygon:
+    corners = tuple((x * size[0], y * size[1]) for x, y in shape)
+    return _box(*corners[0], *corners[1]) if len(corners) == 2 else corners
 
 
 def _pascal_voc(path: Path, size: Size) -> list[Polygon]:

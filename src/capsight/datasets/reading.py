@@ -10,7 +10,8 @@ from pathlib import Path
 from capsight.datasets import faults, layouts
 from capsight.datasets.archives import packed_name, refuse_archives, still_packed
 from capsight.datasets.label_table import COLUMNS, cell_faults, frames_of
-from capsight.datasets.layouts import galar
+from capsight.datasets.layouts import galar, see_ai, yolo
+from capsight.datasets.layouts.yolo_description import YAML_SUFFIXES
 from capsight.datasets.locating import child, entries
 from capsight.datasets.sample import Sample, findings_of, joined
 from capsight.datasets.table import EXCEL_SUFFIXES, Fault, NoHeader, read_rows, refuse_faults
@@ -105,6 +106,10 @@ def _chosen(names: Sequence[str], known: set[str], kind: str) -> set[str]:
 def _read(path: Path, need_frames: bool, own_classes: bool, per_video: int) -> Read:
     if not path.exists():
         raise InputError(f"{path} is not there. Name a table (CSV or Excel) or a dataset folder.")
+    if path.suffix.lower() in YAML_SUFFIXES:
+        return path, yolo.from_file(path, own_classes), []
+    if path.name == see_ai.TABLE and (samples := see_ai.from_folder(path.parent, own_classes)):
+        return path, samples, []
     if path.is_dir():
         if not (table := _table_in(path)):
             samples = galar.read(path, own_classes, need_frames, per_video)

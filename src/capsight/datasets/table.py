@@ -84,12 +84,16 @@ def refuse_faults(path: Path, faults: Iterable[Fault]) -> None:
         f"{path}, row {row}: {fault}" if row else f"{path}: {fault}"
         for row, fault in sorted(faults, key=lambda fault: fault[0] or 0)
     ]
-    if len(lines) == 1:
-        raise InputError(lines[0])
     if lines:
-        rest = len(lines) - MAX_FAULTS_LISTED
-        listed = [*lines[:MAX_FAULTS_LISTED], *([f"... and {rest:,} more."] if rest > 0 else [])]
-        raise InputError("\n".join([f"{path} has {len(lines):,} faults:", *listed]))
+        raise InputError(listed_faults(str(path), lines))
+
+
+def listed_faults(place: str, lines: Sequence[str]) -> str:
+    rest = len(lines) - MAX_FAULTS_LISTED
+    heading = [f"{place} has {len(lines):,} faults:"] * (len(lines) > 1)
+    return "\n".join(
+        [*heading, *lines[:MAX_FAULTS_LISTED], *[f"... and {rest:,} more."] * (rest > 0)]
+    )
 
 
 def _splittings(path: Path) -> Iterator[tuple[str, Iterable[Sequence[str]]]]:

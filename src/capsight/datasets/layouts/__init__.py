@@ -10,7 +10,9 @@ from capsight.datasets.layouts import (
     galar,
     kvasir_capsule,
     kvasir_seg,
+    see_ai,
     wcebleedgen,
+    yolo,
 )
 from capsight.datasets.layouts.capsule_vision import CHALLENGE_LABELS
 from capsight.datasets.sample import Sample
@@ -20,12 +22,9 @@ from capsight.labels import letters
 # Columns that tell a published table, so that they too may be spaced in any way.
 PUBLISHED_COLUMNS = dict.fromkeys(("finding_category", *CHALLENGE_LABELS), ())
 # By source, then by `letters`. Predictions for a set may be in its own class names.
-OWN_NAMES = {
+OWN_NAMES = {kvasir_capsule.SOURCE: kvasir_capsule.SPELLED_LABELS} | {
     layout.SOURCE: {letters(name): label for name, label in layout.LABELS.items()}
-    for layout in (crohnipi, galar, kvasir_capsule, wcebleedgen)
-}
-OWN_NAMES[kvasir_capsule.SOURCE] |= {
-    spelling: kvasir_capsule.LABELS[name] for spelling, name in kvasir_capsule.SPELLINGS.items()
+    for layout in (crohnipi, galar, see_ai, wcebleedgen)
 }
 
 # Each is told whether to keep the set's own classes, and returns nothing for another layout.
@@ -39,11 +38,13 @@ FOLDERS: tuple[Callable[[Path, bool], list[Sample]], ...] = (
     kvasir_seg.from_folder,
     kvasir_capsule.from_folder,
     capsule_vision.from_folder,
+    see_ai.from_folder,
+    yolo.from_folder,
     folders.from_folder,
 )
 
 
 def is_class(name: str) -> bool:
     """Whether a name, by its `letters`, is one that a published set gives a class."""
-    known = *OWN_NAMES[kvasir_capsule.SOURCE], *wcebleedgen.LABELS, *CHALLENGE_LABELS
+    known = *kvasir_capsule.SPELLINGS, *wcebleedgen.LABELS, *CHALLENGE_LABELS
     return name in map(letters, (*known, *CHALLENGE_LABELS.values()))

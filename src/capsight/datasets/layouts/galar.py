@@ -37,7 +37,7 @@ FRAME_NUMBER = re.compile(r"([0-9]{1,9})(?:[.,]0*)?")
 
 
 class GalarFrame(NamedTuple):
-    number: int  # in its file's name. In some videos they go up by five
+    number: int  # in the video, and in its file's name. Some videos give only every fifth
     row: int
     labels: tuple[str, ...]
 
@@ -63,12 +63,11 @@ def read(path: Path, own_classes: bool, need_frames: bool, per_video: int) -> li
         folder = folders.get(video, table.with_suffix(""))
         names = os.listdir(folder) if folder.is_dir() else []  # noqa: PTH208 - millions of them
         files = {int(m[1]): m[0] for m in map(FRAME_FILE.fullmatch, names) if m}
-        places = [i for i, frame in enumerate(frames) if frame.number in files or not need_frames]
-        listed, present = listed + len(frames), present + len(places)
+        there = [frame for frame in frames if frame.number in files or not need_frames]
+        listed, present = listed + len(frames), present + len(there)
         stem, group = table.stem, f"{SOURCE}-{video or table.stem}"
         fold = "test" if video and video >= FIRST_TEST_VIDEO else None
-        for i in _thinned(places, frames, per_video):
-            number, row, labels = frames[i]
+        for number, row, labels in _thinned(there, per_video):
             name = files.get(number) or f"frame_{number:06d}.PNG"
             samples.append(
                 Sample(
@@ -77,7 +76,7 @@ def read(path: Path, own_classes: bool, need_frames: bool, per_video: int) -> li
                     fold=fold,
                     other_labels=labels[1:],
                     video=stem,
-                    frame=i,
+                    frame=number,
                     row=row,
                 )
             )
@@ -148,11 +147,11 @@ def _frames(table: Path, rows: Sequence[Row], own_classes: bool) -> list[GalarFr
     return sorted(first.values())
 
 
-def _thinned(places: list[int], frames: Sequence[GalarFrame], most: int) -> list[int]:
+def _thinned(frames: Sequence[GalarFrame], most: int) -> list[GalarFrame]:
     """Evenly spaced among the frames with the same labels, so that a rare lesion keeps them all."""
     alike = defaultdict(list)
-    for place in places:
-        alike[frames[place].labels].append(place)
+    for frame in frames:
+        alike[frame.labels].append(frame)
     kept = []
     for same in alike.values():
         count = min(most or len(same), len(same))

@@ -29,6 +29,7 @@ SPELLINGS = {letters(name): name for name in LABELS} | {
     "foreignbodies": "foreign body",
     "erythematous": "erythema",
 }
+SPELLED_LABELS = {spelling: LABELS[name] for spelling, name in SPELLINGS.items()}
 FOLDS = {"split_0.csv": "0", "split_1.csv": "1"}
 
 
