@@ -13,7 +13,7 @@ class Settings:
     pdf: str = "normal"
     bank_size: int = 126
     seed: int = 0
-    steps: int | None = None  # of the network's training; None takes the recipe's
+    steps: int | None = None  # of the network's training; None suits them to the data
     checkpoints: Path | None = None  # a folder in which the network's training can resume
 
     def __post_init__(self) -> None:

@@ -2,8 +2,10 @@ import tempfile
 from dataclasses import replace
 
 import numpy as np
+import PIL.Image
 import pytest
 
+from capsight.datasets.sample import Sample, joined
 from capsight.network.training.augmentation.fluid_overlay import add_fluid
 from capsight.network.training.frame_set import read_frame_set
 from capsight.network.training.sampler import Sampler
@@ -24,7 +26,7 @@ def draws(frames, emphasis, recipe, count=200):
 
 def test_held_out_frames_reach_no_sample_even_by_copy_paste(frames, tiny):
     held = frames.groups == 1
-    spoiled = frames.pixels.copy()
+    spoiled = np.array([frames.pixels[row] for row in range(len(held))])
     spoiled[held] = 255 - spoiled[held]
     recipe = replace(tiny, copy_paste=0.9)
     one, other = (draws(f, 1.0 * ~held, recipe) for f in (frames, replace(frames, pixels=spoiled)))
@@ -78,3 +80,21 @@ def test_a_frame_that_was_wrong_is_drawn_more_often(frames, tiny):
 )
 def test_a_simulated_lesion_teaches_its_own_class_where_there_is_one(frames, diseases, simulated):
     assert replace(frames, diseases=diseases).simulated == simulated
+
+
+def test_a_frame_with_two_labels_teaches_both_and_each_in_its_own_place(samples, tiny, tmp_path):
+    picture = np.full((96, 96, 3), (170, 110, 70), np.uint8)
+    picture[28:68, 14:44], picture[28:68, 52:82] = (150, 20, 20), (230, 225, 200)
+    PIL.Image.fromarray(picture).save(path := tmp_path / "both.png")
+    findings = [
+        Sample(path, "", label, mask=path, boxes=(((x, 28), (x + 29, 28), (x + 29, 67), (x, 67)),))
+        for label, x in (("ulcer", 52), ("bleeding", 14))
+    ]
+    with tempfile.TemporaryFile() as scratch:
+        frames = read_frame_set([samples[0], joined(findings)], scratch, silent)
+        sampler = Sampler(frames, np.ones(3), replace(tiny, debris=0))
+        for seed in range(20):
+            sample = sampler.draw(1 + seed % 2, 96, np.random.default_rng(seed))
+            assert sample.present.all() and (sample.weights == 1).all()
+            blood, ulcer = (sample.picture[4::8, 4::8, 1][part > 0.9] for part in sample.maps)
+            assert blood.max() < 70 < ulcer.min()

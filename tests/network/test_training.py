@@ -1,4 +1,6 @@
+import shutil
 import sys
+import tempfile
 from dataclasses import replace
 
 import numpy as np
@@ -7,8 +9,13 @@ import pytest
 from capsight.errors import InputError
 from capsight.frames.field_of_view import field_of_view
 from capsight.frames.synthetic import synthetic_frame
+from capsight.models import training
 from capsight.network.detector import NetworkDetector
+from capsight.network.recipe import RECIPE
 from capsight.network.training import loop, train
+from capsight.network.training.frame_set import read_frame_set
+from capsight.network.training.sampler import Sampler
+from capsight.progress import silent
 from capsight.settings import Settings
 
 
@@ -95,3 +102,53 @@ def test_a_missing_extra_is_named(samples, monkeypatch):
     monkeypatch.setitem(sys.modules, "timm", None)
     with pytest.raises(InputError, match=r"needs timm.*capsight\[train\]"):
         train.train_detector(samples, Settings("network"))
+
+
+@pytest.mark.parametrize("method", ["mlda", "network"])
+def test_a_disease_that_is_only_ever_a_second_label_is_learned(samples, tiny, method, monkeypatch):
+    monkeypatch.setattr(train.train_detector, "__defaults__", (silent, tiny))
+    several = [
+        replace(s, other_labels=("erosion",)) if s.label == "ulcer" and i < 24 else s
+        for i, s in enumerate(samples)
+    ]
+    model = training.train(several, Settings(method, bank_size=8, steps=2))
+    assert model.diseases == ("bleeding", "erosion", "ulcer")
+    assert model.card["training"]["frames"]["erosion"] == 8
+
+
+def test_time_and_disk_are_said_first_and_a_stop_leaves_no_file(
+    samples, tiny, tmp_path, monkeypatch, caplog
+):
+    def stop(stage, done, total):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    with pytest.raises(KeyboardInterrupt):
+        train.train_detector(samples * 100, Settings("network"), stop, tiny)
+    assert "3,600 frames, in 1,296 steps" in caplog.text
+    assert f"0.9 GB of disk in {tmp_path}" in caplog.text
+    assert not any(path.is_file() for path in tmp_path.iterdir())
+
+
+def test_too_small_a_disk_is_refused_before_any_frame_is_read(samples, monkeypatch):
+    usage = shutil.disk_usage(".")._replace(free=10**9)
+    monkeypatch.setattr(shutil, "disk_usage", lambda folder: usage)
+    gone = [replace(sample, path=sample.path / "gone") for sample in samples]
+    with pytest.raises(InputError, match=r"needs 9\.6 GB .* 1\.0 GB free.*TMPDIR"):
+        train.train_detector(gone * 1000, Settings("network"))
+
+
+def test_small_sets_keep_the_recipes_steps():
+    assert [RECIPE.steps_for(n) for n in (50, 10_000, 100_000)] == [3600, 3600, 36_000]
+
+
+def test_batches_drawn_ahead_on_threads_as_for_a_gpu_are_the_same_batches(samples, tiny):
+    recipe, losses = replace(tiny, steps=6, mining=0), []
+    with tempfile.TemporaryFile() as scratch:
+        frames = read_frame_set(samples, scratch, silent)
+        for loaders in (0, 3):
+            trainer = loop.Trainer(frames, recipe, 0, None)
+            trainer.loaders = loaders
+            trainer.run(Sampler(frames, np.ones(36), recipe), 6, silent)
+            losses.append(trainer.losses.numpy())
+    assert losses[1] == pytest.approx(losses[0], abs=1e-3)

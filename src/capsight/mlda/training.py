@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from capsight.datasets.masks import read_mask
-from capsight.datasets.sample import Sample, each_sample
+from capsight.datasets.sample import Sample, each_sample, findings_of
 from capsight.detector import NORMAL
 from capsight.frames.field_of_view import field_of_view
 from capsight.frames.images import read_image
@@ -22,7 +22,7 @@ from capsight.settings import Settings
 
 def bank_from_samples(samples: Sequence[Sample], **options: Any) -> Bank:
     """It takes the options of `fit_bank`."""
-    masked = [sample for sample in samples if sample.mask and sample.label != NORMAL]
+    masked = [s for frame in samples for s in findings_of(frame) if s.mask and s.label != NORMAL]
 
     def outlined(index: int) -> tuple[Image, Mask] | None:
         image = read_image(masked[index].path)
@@ -56,6 +56,15 @@ def train_detector(
     """The detector, and what its tuning chose."""
     # With the pixels' own priors, a small lesion's model marks nothing in most frames.
     kernel = fit_kernel(samples, settings, equal_priors=True)
+    # The SVMs set each disease against the others, so a frame with several is used only for one
+    # that is never seen alone.
+    alone = {sample.label for sample in samples if not sample.other_labels}
+    samples = [
+        finding
+        for sample in samples
+        for finding in findings_of(sample)
+        if not sample.other_labels or finding.label not in alone
+    ]
     features = measure_samples(samples, kernel, progress)
     progress("Tuning the SVMs", 0, None)
     groups = [sample.group for sample in samples]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pkgutil import resolve_name
 
-from capsight.datasets.sample import Sample
+from capsight.datasets.sample import Sample, findings_of
 from capsight.detector import NORMAL
 from capsight.errors import InputError
 from capsight.mlda.color_spaces import color_space_named
@@ -25,11 +25,12 @@ def train(samples: Sequence[Sample], settings: Settings, progress: Progress = si
         raise InputError(f"{settings.method!r} is not a method. Choose {' or '.join(METHODS)}.")
     color_space_named(settings.color_space)
     pdf_named(settings.pdf)
-    labels = {sample.label for sample in samples}
+    findings = [finding for sample in samples for finding in findings_of(sample)]
+    labels = {finding.label for finding in findings}
     if NORMAL not in labels or not 1 < len(labels) <= MOST_DISEASES + 1:
         raise InputError(
             f"Training needs frames labelled `{NORMAL}`, and 1 to {MOST_DISEASES} diseases. "
             f"The data has {len(labels)} label(s): {', '.join(sorted(labels)[:10])}."
         )
     detector, validation = resolve_name(METHODS[settings.method])(samples, settings, progress)
-    return Model(detector, new_card(samples, detector.diseases, settings, validation))
+    return Model(detector, new_card(findings, detector.diseases, settings, validation))

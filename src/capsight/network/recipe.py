@@ -18,7 +18,8 @@ class Recipe:
         (0.6, (160,)),
         (1.0, (160, 224)),
     )
-    steps: int = 3600
+    steps: int = 3600  # for up to 10,000 frames
+    steps_per_frame: float = 0.36  # for more: each is then drawn about six times
     batch: int = 16
     learning_rate: float = 1.6e-3
     averaging: float = 0.08  # the weights' moving average looks back this share of the steps
@@ -36,6 +37,9 @@ class Recipe:
     jitter: float = 0.6  # scales the differences between simulated cameras
     map_loss: float = 0.5  # more gives better outlines, and worse predictions on lesions with none
     color_features: bool = True  # whether the M-LDA features join the network's logits
+
+    def steps_for(self, frames: int) -> int:
+        return max(self.steps, round(self.steps_per_frame * frames))
 
     def size_at(self, step: int) -> int:
         sides = next(sides for share, sides in self.sizes if step < share * self.steps)

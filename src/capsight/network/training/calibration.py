@@ -25,9 +25,9 @@ FRAMES_PER_GROUP = 10  # a group's frames are so alike that they count as at mos
 def held_out(samples: Sequence[Sample], share: float, seed: int) -> NDArray[np.bool_]:
     """Whole groups: about this share of those that hold each label in each source."""
     groups = group_codes([sample.group for sample in samples])
-    kinds = group_codes([(sample.source, sample.label) for sample in samples])
+    kinds = group_codes([(s.source, label) for s in samples for label in s.labels])
     counts = np.zeros((groups.max() + 1, kinds.max() + 1))
-    np.add.at(counts, (groups, kinds), 1)
+    np.add.at(counts, (groups.repeat([len(s.labels) for s in samples]), kinds), 1)
     holds = counts > 0
     spread = holds.sum(axis=0)
     room = np.where(spread >= FEWEST_GROUPS, MOST_HELD * counts.sum(axis=0), 0)

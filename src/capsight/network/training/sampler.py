@@ -1,5 +1,6 @@
 """Drawing augmented training frames, with what the network should say of them."""
 
+from copy import deepcopy
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,7 +25,7 @@ from capsight.network.training.frame_set import FrameSet
 
 STRIDE = 8  # pixels to a cell of a lesion map
 NORMAL_WEIGHT = 1.6  # more normal frames are drawn, since some become hosts of lesions
-# A frame has one label but may show more: an ulcer can bleed, and has edema around it.
+# A frame may show more than its labels: an ulcer can bleed, and has edema around it.
 OTHER_DISEASES = 0.35
 
 
@@ -40,7 +41,7 @@ class AugmentedSample:
 
 
 class Sampler:
-    """Draws from the frames whose `emphasis` is above zero, and from no others."""
+    """Draws from the rows whose `emphasis` is above zero, and from no others."""
 
     def __init__(self, frames: FrameSet, emphasis: NDArray[np.float64], recipe: Recipe) -> None:
         self.frames, self.recipe = frames, recipe
@@ -51,26 +52,38 @@ class Sampler:
         self._simulated = frames.simulated
         # Tumors are mostly outlined in colonoscopy, which has no normal capsule frames beside it.
         self._foreign = frames.masked & ~self._is_blood[frames.labels]
-        self._donors = np.cumsum(probabilities * frames.masked * np.where(self._foreign, 2, 1))
+        # A lesion cut from a frame with several labels could bring a part of another with it.
+        donors = frames.masked & (np.bincount(frames.owners) == 1)[frames.owners]
+        self._donors = np.cumsum(probabilities * donors * np.where(self._foreign, 2, 1))
 
     def choose(self, count: int, losses: NDArray[np.float32], random: Generator) -> list[int]:
-        """Frames to draw: more often those that the network last got wrong."""
+        """Rows to draw: more often those that the network last got wrong."""
         cumulative = np.cumsum(self._probabilities * (1 + self.recipe.mining * losses))
         return [_pick(cumulative, random) for _ in range(count)]
 
     def draw(self, index: int, size: int, random: Generator) -> AugmentedSample:
         frames, recipe = self.frames, self.recipe
-        label = frames.labels[index]
+        label, rows = frames.labels[index], frames.rows_of(frames.owners[index])
+        shows_blood = self._is_blood[frames.labels[rows]].any()
+        # A copy of the generator poses the frame's other masks as it poses the frame.
+        lesions = {
+            frames.labels[row]: self._geometric(row, size, deepcopy(random))[3] / 255
+            for row in rows
+            if row != index and frames.masked[row]
+        }
         planes = self._geometric(index, size, random)
         inside = (planes[0] > 0) & border(size, recipe.round_borders, random)
-        lesions = {label: planes[3] / 255} if frames.masked[index] else {}
-        if not self._is_blood[label] and random.random() < recipe.restyling:
+        if frames.masked[index]:
+            lesions[label] = planes[3] / 255
+        if not shows_blood and random.random() < recipe.restyling:
             restyle(planes, wall_color(self._normal_frame(48, random)), random)
         if label < 0:
             lesions = self._simulate(planes, random)
-        elif recipe.copy_paste and self._foreign[index] and random.random() < 0.8:
+        elif (
+            recipe.copy_paste and self._foreign[index] and not shows_blood and random.random() < 0.8
+        ):
             match_color(planes, self._normal_frame(32, random), 1)
-        if not self._is_blood[label] and not lesions and random.random() < recipe.fluid_overlay:
+        if not shows_blood and not lesions and random.random() < recipe.fluid_overlay:
             share = 0.55 if label < 0 else 0.25
             blood = "bleeding" in self._simulated and random.random() < share
             overlay = add_fluid(planes[:3], blood, random)
@@ -79,7 +92,8 @@ class Sampler:
         if random.random() < recipe.debris:
             add_debris(planes, random)
         picture = photometric(planes[:3] * inside, recipe.jitter, recipe.compression, random)
-        return self._sample(picture, label, {d: part * inside for d, part in lesions.items()})
+        lesions = {disease: part * inside for disease, part in lesions.items()}
+        return self._sample(picture, frames.labels[rows], lesions)
 
     def _geometric(self, index: int, size: int, random: Generator) -> Planes:
         zoom = 0.98 + 0.35 * random.random() ** 2
@@ -115,15 +129,15 @@ class Sampler:
         return {} if decoy else {label: lesion}
 
     def _sample(
-        self, picture: Image, label: int, lesions: dict[int, NDArray[np.float32]]
+        self, picture: Image, labels: NDArray[np.intp], lesions: dict[int, NDArray[np.float32]]
     ) -> AugmentedSample:
         count, cells = len(self.frames.diseases), len(picture) // STRIDE
         maps = np.zeros((count, cells, cells), np.float32)
         present = np.zeros(count, np.float32)
-        weights = np.full(count, 1 if label < 0 and not lesions else OTHER_DISEASES, np.float32)
+        diseases = labels[labels >= 0]
+        weights = np.full(count, OTHER_DISEASES if len(diseases) or lesions else 1, np.float32)
         map_weights = weights.copy()
-        if label >= 0:
-            present[label], weights[label], map_weights[label] = 1, 1, 0
+        present[diseases], weights[diseases], map_weights[diseases] = 1, 1, 0
         for disease, lesion in lesions.items():
             maps[disease] = lesion[1::2, 1::2].reshape(cells, 4, cells, 4).mean(axis=(1, 3))
             shown = maps[disease].max() > 0.5
@@ -147,7 +161,7 @@ def _probabilities(frames: FrameSet, emphasis: NDArray[np.float64]) -> NDArray[n
 
     labels = frames.labels + 1
     by_group = shares(frames.groups, labels) * np.where(labels == 0, NORMAL_WEIGHT, 1)
-    red, green, blue = np.log(frames.pixels[:, 48:-48:16, 48:-48:16, :3].mean(axis=(1, 2)) + 4).T
+    red, green, blue = np.log(frames.colors + 4).T
     color = np.rint([red / 0.3, (red - green) / 0.1, (red - blue) / 0.25]).astype(np.intp)
     by_color = shares(frames.groups, labels, *color)
     kinds = labels * (frames.sources.max() + 1) + frames.sources

@@ -26,14 +26,14 @@ def metrics(samples: Sequence[Sample], scores: Floats, diseases: Sequence[str]) 
     sources = np.array([sample.source or "" for sample in samples])
     abnormality = scores.sum(axis=1)
     for disease in diseases:
-        ill = labels == disease
+        ill = np.array([disease in sample.labels for sample in samples])
         well = (labels == NORMAL) & np.isin(sources, sources[ill])
         if not well.any():
             result[disease] = "not measured: no such frames were kept back beside normal ones"
             continue
         result[disease] = {
             "frames": int(ill.sum()),
-            "groups": len({s.group for s in samples if s.label == disease} - {None}),
+            "groups": len({s.group for s in samples if disease in s.labels} - {None}),
             "called abnormal": round(float(np.mean(abnormality[ill] >= THRESHOLD)), 3),
             "specificity": round(float(np.mean(abnormality[well] < THRESHOLD)), 3),
             "AUC": round(float(roc_auc_score(ill[ill | well], abnormality[ill | well])), 3),
