@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 
 from natsort import natsorted
@@ -47,8 +48,10 @@ class Locator:
     def _listing(self, folder: Path) -> dict[str, list[str]]:
         if folder not in self._listings:
             self._listings[folder] = defaultdict(list)
-            for entry in folder.iterdir() if folder.is_dir() else ():
-                self._listings[folder][folded(entry.name)].append(entry.name)
+            # Another machine's path may lead nowhere, or into another user's folder.
+            with suppress(OSError, ValueError):
+                for entry in folder.iterdir():
+                    self._listings[folder][folded(entry.name)].append(entry.name)
         return self._listings[folder]
 
 

@@ -136,6 +136,8 @@ def _frames(table: Path, rows: Sequence[Row], own_classes: bool) -> list[GalarFr
             faults.append((row.number, row.fault))
         elif not (number := FRAME_NUMBER.fullmatch(row.cells["frame"])):
             faults.append((row.number, "the frame must be a whole number. Correct it."))
+        elif row.cells.get("index", "").isalpha():
+            faults.append((row.number, f"`{row.cells['index']}` is not a frame. Delete the row."))
         elif cells not in labels:
             column = next(name for name in columns if row.cells[name] not in MARKS)
             faults.append((row.number, f"`{column}` must be 0 or 1. Correct it."))
