@@ -84,12 +84,16 @@ def refuse_faults(path: Path, faults: Iterable[Fault]) -> None:
         f"{path}, row {row}: {fault}" if row else f"{path}: {fault}"
         for row, fault in sorted(faults, key=lambda fault: fault[0] or 0)
     ]
-    if len(lines) == 1:
-        raise InputError(lines[0])
     if lines:
-        rest = len(lines) - MAX_FAULTS_LISTED
-        listed = [*lines[:MAX_FAULTS_LISTED], *([f"... and {rest:,} more."] if rest > 0 else [])]
-        raise InputError("\n".join([f"{path} has {len(lines):,} faults:", *listed]))
+        raise InputError(listed_faults(str(path), lines))
+
+
+def listed_faults(place: str, lines: Sequence[str]) -> str:
+    rest = len(lines) - MAX_FAULTS_LISTED
+    heading = [f"{place} has {len(lines):,} faults:"] * (len(lines) > 1)
+    return "\n".join(
+        [*heading, *lines[:MAX_FAULTS_LISTED], *[f"... and {rest:,} more."] * (rest > 0)]
+    )
 
 
 def _splittings(path: Path) -> Iterator[tuple[str, Iterable[Sequence[str]]]]:
@@ -150,14 +154,16 @@ def _check_header(path: Path, number: int, header: list[str], used: Sequence[str
 
 def _rows(path: Path, header: list[str], grid: Iterator[tuple[int, Sequence[str]]]) -> list[Row]:
     rows: list[Row] = []
+    is_text = path.suffix.lower() not in EXCEL_SUFFIXES
     for number, raw in grid:
-        cells = [_text(cell) for cell in raw]
+        whole = "".join(raw)  # One look at it spares most rows a look at each cell.
+        cells = list(map(_text if "'" in whole else str.strip, raw))
         if not any(cells):
             continue
         if len(rows) == MAX_ROWS:
             raise InputError(f"{path} has more than {MAX_ROWS:,} rows. Split the table.")
-        fault, is_text = None, path.suffix.lower() not in EXCEL_SUFFIXES
-        if is_text and any(map(_holds_rows, cells, range(len(cells)))):
+        fault = None
+        if is_text and not whole.isprintable() and any(map(_holds_rows, cells, range(len(cells)))):
             refuse_faults(path, [(number, UNCLOSED)])
         if is_text and any(cells[len(header) :]):
             fault = "it has more cells than the header. Put quotes around text with a separator."
