@@ -8,9 +8,20 @@ _HOMES = {
     "HierarchicalSVC": "capsight.mlda.hierarchy",
     "InputError": "capsight.errors",
     "MldaFeatures": "capsight.mlda.features",
+    "compare": "capsight.evaluation.comparison.comparing",
+    "evaluate": "capsight.evaluation.evaluating",
     "load_model": "capsight.models.file",
+    "score": "capsight.evaluation.scoring",
 }
-__all__ = ["HierarchicalSVC", "InputError", "MldaFeatures", "load_model"]
+__all__ = [
+    "HierarchicalSVC",
+    "InputError",
+    "MldaFeatures",
+    "compare",
+    "evaluate",
+    "load_model",
+    "score",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -61,7 +61,7 @@ def test_score_reads_what_is_written(tmp_path, name):
     write_submission(tmp_path / name, **STUDY)
     truth = "path,label\n=1+1.jpg,tumor\n2.jpg,normal\n3.jpg,bleeding\n4.jpg,normal"
     (tmp_path / "t.csv").write_text(truth, encoding="utf-8")
-    metrics = score(tmp_path / name, tmp_path / "t.csv")
+    metrics = score(tmp_path / name, tmp_path / "t.csv").metrics
     assert (metrics["n"], metrics["accuracy"]) == (4, 0.75)
     assert "organizers" not in " ".join(metrics["notes"])
 

@@ -87,7 +87,7 @@ def test_the_figures_are_those_of_the_predictions(out):
 
 
 def test_score_gives_the_same_figures_from_the_written_table(out, table):
-    metrics, again = results(out)[0], score(out / "predictions.csv", table)
+    metrics, again = results(out)[0], score(out / "predictions.csv", table).metrics
     assert again["complete"]
     for key in ("n", "accuracy", "f1", "mcc", "auc", "any_lesion", "intervals"):
         assert again[key] == metrics[key]
@@ -172,7 +172,7 @@ def test_identical_files_in_two_groups_are_pointed_out(samples, tmp_path):
     copy = replace(samples[2], path=tmp_path / "copy.png", name="copy.png", group="p5")
     shutil.copy(samples[2].path, copy.path)
     data = [*samples, copy]
-    metrics = evaluate_method(data, split_samples(data, "group", 2, 0), SETTINGS, tmp_path)
+    metrics = evaluate_method(data, split_samples(data, "group", 2, 0), SETTINGS, tmp_path).metrics
     assert any(note.startswith("1 tested frames have an identical") for note in metrics["notes"])
 
 
@@ -189,7 +189,7 @@ def test_a_model_tested_on_its_own_training_frames_says_so(samples, model, tmp_p
 
 def test_dice_is_the_mean_over_every_masked_frame(samples, model, tmp_path):
     unseen = [sample for sample in samples if sample.group == "p2"]
-    metrics = evaluate_model(unseen, model, tmp_path)
+    metrics = evaluate_model(unseen, model, tmp_path).metrics
     overlaps = [
         1
         - distance.dice(
@@ -206,7 +206,7 @@ def test_dice_is_the_mean_over_every_masked_frame(samples, model, tmp_path):
 def test_a_synonym_is_the_models_class_and_an_untaught_class_is_a_mistake(samples, model, tmp_path):
     names = {"tumor": "polyp", "ulcer": "worms"}
     renamed = [replace(s, label=names[s.label]) for s in samples if s.label in names]
-    metrics = evaluate_model(renamed, model, tmp_path)
+    metrics = evaluate_model(renamed, model, tmp_path).metrics
     assert metrics["per_class"]["tumor"]["sensitivity"] > 0.5
     assert metrics["per_class"]["worms"]["sensitivity"] == 0
     assert "never taught worms" in metrics["notes"][1]

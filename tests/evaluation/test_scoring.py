@@ -14,7 +14,7 @@ def scored(tmp_path):
     def run(predictions, truth=TRUTH):
         (tmp_path / "p.csv").write_text(predictions, encoding="utf-8")
         (tmp_path / "t.csv").write_text(truth, encoding="utf-8")
-        return score(tmp_path / "p.csv", tmp_path / "t.csv")
+        return score(tmp_path / "p.csv", tmp_path / "t.csv").metrics
 
     return run
 

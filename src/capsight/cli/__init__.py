@@ -15,7 +15,7 @@ COMMANDS = (
     *("demo", "scan", "review", "report", "batch", "teach", "export"),
     *("train",),
     *("evaluate",),
-    *("score",),
+    *("score", "compare"),
     *("audit", "reproduce", "info"),
 )
 

@@ -9,8 +9,6 @@ from capsight.cli import options
 from capsight.cli.console import DONE_IN_PART, say, showing_progress
 from capsight.settings import Settings
 
-STARTER = Path("starter")
-
 
 def evaluate(
     datasets: options.Datasets,
@@ -39,23 +37,27 @@ def evaluate(
     force: options.Force = False,
 ) -> None:
     """Cross-validate a method on unseen groups, or test a trained model."""
-    from capsight.datasets.reading import read_datasets
     from capsight.evaluation import evaluating, wording
-    from capsight.evaluation.splits import split_samples
-    from capsight.models.file import load_model
 
-    settings = Settings(method, color_space, pdf, bank_size, seed, steps)
-    evaluating.check_folder(out, force)
-    samples = read_datasets(datasets, classes=classes, leave_out=leave_out, damaged_ok=True)
-    if model and (settings != Settings(seed=seed) or split != "group" or folds or only_fold):
-        say("A given model is tested on every frame: the split and training options do nothing.")
     with showing_progress() as progress:
-        if model:
-            given = load_model(None if model == STARTER and not model.is_file() else model)
-            metrics = evaluating.evaluate_model(samples, given, out, seed, progress, datasets)
-        else:
-            chosen = split_samples(samples, split.lower(), folds, seed, only_fold or ())
-            metrics = evaluating.evaluate_method(samples, chosen, settings, out, progress, datasets)
+        metrics = evaluating.evaluate(
+            datasets,
+            out,
+            model=model,
+            split=split,
+            folds=folds,
+            only_fold=only_fold,
+            method=method,
+            color_space=color_space,
+            pdf=pdf,
+            bank_size=bank_size,
+            classes=classes,
+            leave_out=leave_out,
+            steps=steps,
+            seed=seed,
+            force=force,
+            progress=progress,
+        ).metrics
     print(f"{wording.title(metrics)}. {wording.as_text(metrics)}")
     print(f"\nThe report is {out / 'report.html'}")
     for note in metrics["notes"]:

@@ -12,20 +12,32 @@ from capsight.cli.console import DONE_IN_PART, say
 
 def score(
     predictions: Annotated[
-        Path,
+        list[Path],
         Argument(
-            metavar="PREDICTIONS",
-            help="A predictions.csv, a study of a folder, or a Capsule Vision 2024 submission.",
+            metavar="PREDICTIONS...",
+            help="Studies or folders of them; or one table of predictions, such as a "
+            "predictions.csv or a Capsule Vision 2024 submission.",
         ),
     ],
-    truth: Annotated[Path, Option(metavar="TABLE", help="The dataset that labels the frames.")],
+    truth: Annotated[
+        Path,
+        Option(
+            metavar="TABLE", help="A table of videos' lesions, a dataset, or finished readings."
+        ),
+    ],
     as_json: options.Json = False,
 ) -> None:
-    """Measure anybody's predictions against labels."""
+    """Measure anybody's predictions against the truth: by frame, by lesion and by patient."""
     from capsight.evaluation import scoring, wording
+    from capsight.evaluation.videos.wording import lesions_as_text
 
-    metrics = scoring.score(predictions, truth)
-    print(json.dumps(metrics, indent=1) if as_json else wording.as_text(metrics))
+    metrics = scoring.score(predictions, truth).metrics
+    if as_json:
+        print(json.dumps(metrics, indent=1))
+    else:
+        print(wording.as_text(metrics))
+        if "lesions" in metrics:
+            print(f"\n{lesions_as_text(metrics)}")
     for note in metrics["notes"]:
         say(note)
     if not metrics["complete"]:

@@ -1,53 +1,102 @@
 """The two evaluations, from samples to a folder of results."""
 
+import logging
 import shutil
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import asdict, replace
 from importlib.metadata import version
 from itertools import compress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from capsight.datasets.digests import among_digests, file_digest
 from capsight.datasets.predictions import SCORE
+from capsight.datasets.reading import read_datasets
 from capsight.datasets.sample import Sample, groups_by_label
 from capsight.detector import NORMAL
-from capsight.errors import InputError
+from capsight.evaluation.arguments import AnyPath, Paths, as_paths, as_texts, check_folder
 from capsight.evaluation.cross_validation import cross_validate
 from capsight.evaluation.inference import FramePrediction, damaged_frames, predict_samples
 from capsight.evaluation.metrics import FORMAT, NO_GROUPS, Metrics
 from capsight.evaluation.report import write_report
-from capsight.evaluation.splits import Split
+from capsight.evaluation.results import Columns, Results
+from capsight.evaluation.splits import Split, split_samples
 from capsight.evaluation.summary import diseases_of, summarize
-from capsight.files import refuse_existing, write_csv, write_json
+from capsight.evaluation.tally import truth_of
+from capsight.files import write_csv, write_json
 from capsight.labels import spelled_as
+from capsight.models.file import load_model
 from capsight.models.model import Model
 from capsight.progress import Progress, silent
 from capsight.settings import Settings
 
+log = logging.getLogger(__name__)
+
+STARTER = Path("starter")
 UNFINISHED = ".unfinished-folds"
 
 
-def check_folder(out: Path, force: bool) -> None:
-    """Stop now, and not after hours of training, if the results could not be written."""
-    if out.exists() and not out.is_dir():
-        raise InputError(f"{out} is a file. Name a folder for the results.")
-    for name in ("metrics.json", "report.html", "predictions.csv"):
-        refuse_existing(out / name, force)
+def evaluate(
+    datasets: Paths,
+    out: AnyPath | None = None,
+    *,
+    model: AnyPath | Model | None = None,
+    split: str = "group",
+    folds: int | None = None,
+    only_fold: str | int | Iterable[str | int] | None = None,
+    method: str = Settings.method,
+    color_space: str = Settings.color_space,
+    pdf: str = Settings.pdf,
+    bank_size: int = Settings.bank_size,
+    classes: str | Iterable[str] | None = None,
+    leave_out: str | Iterable[str] | None = None,
+    own_classes: bool = False,
+    steps: int | None = Settings.steps,
+    seed: int = Settings.seed,
+    force: bool = False,
+    progress: Progress = silent,
+) -> Results:
+    """Cross-validate a method, or test `model`. Without `out`, no file is kept."""
+    paths, folder = as_paths(datasets), None if out is None else Path(out)
+    settings, only = Settings(method, color_space, pdf, bank_size, seed, steps), as_texts(only_fold)
+    if folder:
+        check_folder(folder, ("metrics.json", "report.html", "predictions.csv"), force)
+    samples = read_datasets(
+        paths,
+        classes=",".join(as_texts(classes)),
+        leave_out=as_texts(leave_out),
+        damaged_ok=True,
+    )
+    if model is None:
+        chosen = split_samples(samples, split.lower(), folds, seed, only)
+        return evaluate_method(samples, chosen, settings, folder, progress, paths)
+    if settings != Settings(seed=seed) or split != "group" or folds or only:
+        log.warning(
+            "A given model is tested on every frame: the split and training options do nothing."
+        )
+    if not isinstance(model, Model):
+        model = load_model(
+            None if Path(model) == STARTER and not STARTER.is_file() else Path(model)
+        )
+    return evaluate_model(samples, model, folder, seed, progress, paths)
 
 
 def evaluate_method(
     samples: Sequence[Sample],
     split: Split,
     settings: Settings,
-    out: Path,
+    out: Path | None,
     progress: Progress = silent,
     datasets: Sequence[Path] = (),
-) -> Metrics:
+) -> Results:
     """Cross-validate. After an interruption, the same call goes on from the unfinished fold."""
-    (out / UNFINISHED).mkdir(parents=True, exist_ok=True)
+    if out:
+        (out / UNFINISHED).mkdir(parents=True, exist_ok=True)
     damaged = damaged_frames(samples, progress)
-    tested = cross_validate(samples, damaged, split, settings, out / UNFINISHED, progress)
+    with nullcontext(out / UNFINISHED) if out else TemporaryDirectory() as kept:
+        tested = cross_validate(samples, damaged, split, settings, Path(kept), progress)
     notes = [*split.notes, *_copy_notes(samples, split)]
     notes += (
         f"The class {label} is not measurable: {cause}. It stays in training, and the averages "
@@ -63,23 +112,29 @@ def evaluate_method(
         "not_measurable": list(split.not_measurable),
         "damaged": [sample.name for sample in compress(samples, damaged)],
     }
-    metrics = _write(out, tested, facts, notes, settings.seed, progress)
-    shutil.rmtree(out / UNFINISHED)
-    return metrics
+    results = _results(out, tested, facts, notes, settings.seed, progress)
+    if out:
+        shutil.rmtree(out / UNFINISHED)
+    return results
 
 
 def evaluate_model(
     samples: Sequence[Sample],
     model: Model,
-    out: Path,
+    out: Path | None,
     seed: int = 0,
     progress: Progress = silent,
     datasets: Sequence[Path] = (),
-) -> Metrics:
+) -> Results:
     """Test a trained model on every frame."""
-    out.mkdir(parents=True, exist_ok=True)
-    names = {label: spelled_as(label, model.diseases) for label in {s.label for s in samples}}
-    samples = [replace(sample, label=names[sample.label]) for sample in samples]
+    if out:
+        out.mkdir(parents=True, exist_ok=True)
+    labels = {label for sample in samples for label in truth_of(sample)}
+    names = {label: spelled_as(label, model.diseases) for label in labels}
+    samples = [
+        replace(s, label=names[s.label], other_labels=tuple(names[n] for n in s.other_labels))
+        for s in samples
+    ]
     damaged = damaged_frames(samples, progress)
     tested = predict_samples(model, samples, progress)
     digests = model.card["training"].get("frame_digests")
@@ -98,7 +153,7 @@ def evaluate_model(
         "not_measurable": [],
         "damaged": [sample.name for sample in compress(samples, damaged)],
     }
-    return _write(out, tested, facts, notes, seed, progress)
+    return _results(out, tested, facts, notes, seed, progress)
 
 
 def _training_note(samples: Sequence[Sample], model: Model, seen: int | None) -> str:
@@ -142,14 +197,14 @@ def _one_group_notes(tested: Sequence[FramePrediction]) -> Iterator[str]:
         )
 
 
-def _write(
-    out: Path,
+def _results(
+    out: Path | None,
     tested: Sequence[FramePrediction],
     facts: Metrics,
     notes: list[str],
     seed: int,
     progress: Progress,
-) -> Metrics:
+) -> Results:
     progress("Writing the report", 0, None)
     if damaged := facts["damaged"]:
         notes.append(
@@ -162,24 +217,28 @@ def _write(
     metrics = {"format": FORMAT, "capsight": version("capsight"), "notes": notes, **facts}
     metrics |= {"diseases": diseases_of(tested), **summarize(tested, seed)}
     untested = dict.fromkeys(next(iter(metrics["per_class"].values()))) | {"n": 0}
-    metrics["per_class"] |= dict.fromkeys(facts["not_measurable"], untested)
-    write_report(out / "report.html", metrics, tested)
-    _write_predictions(out / "predictions.csv", tested, metrics["diseases"])
-    write_json(out / "metrics.json", metrics)
-    return metrics
+    for name in facts["not_measurable"]:
+        metrics["per_class"].setdefault(name, untested)
+    columns = _predictions(tested, metrics["diseases"])
+    if out:
+        write_report(out / "report.html", metrics, tested)
+        write_csv(out / "predictions.csv", list(columns), zip(*columns.values(), strict=True))
+        write_json(out / "metrics.json", metrics)
+    return Results(metrics, columns.copy)
 
 
-def _write_predictions(
-    path: Path, tested: Sequence[FramePrediction], diseases: Sequence[str]
-) -> None:
-    distinct = len({frame.sample.name for frame in tested}) == len(tested)  # across datasets
-    header = ["path", "truth", "group", "fold", "label", "abnormality"]
-    rows = (
-        [
-            t.sample.name if distinct else str(t.sample.path.absolute()),
-            *(t.sample.label, t.sample.group, t.sample.fold, t.label, t.abnormality),
-            *(t.scores.get(d, 0.0 if t.scores else None) for d in diseases),
-        ]
-        for t in tested
-    )
-    write_csv(path, [*header, *(SCORE + disease for disease in diseases)], rows)
+def _predictions(tested: Sequence[FramePrediction], diseases: Sequence[str]) -> Columns:
+    samples = [frame.sample for frame in tested]
+    distinct = len({sample.name for sample in samples}) == len(samples)  # across datasets
+    return {
+        "path": [s.name if distinct else str(s.path.absolute()) for s in samples],
+        "truth": ["; ".join(truth_of(sample)) for sample in samples],
+        "group": [sample.group for sample in samples],
+        "fold": [sample.fold for sample in samples],
+        "label": [frame.label for frame in tested],
+        "abnormality": [frame.abnormality for frame in tested],
+        **{
+            SCORE + d: [t.scores.get(d, 0.0 if t.scores else None) for t in tested]
+            for d in diseases
+        },
+    }

@@ -2,24 +2,37 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Range = tuple[int, int]  # a first and a last frame, inclusive
 
 
 @dataclass(frozen=True, eq=False)
 class Froc:
-    """The counts that a reader has reached after each finding."""
+    """One study's list, as a reader goes down it."""
 
-    lesions: int
-    found: NDArray[np.intp]
-    false: NDArray[np.intp]
+    met: NDArray[np.intp]  # by lesion: the place of its first finding, or else the list's length
+    false: NDArray[np.intp]  # so far, after each finding
+
+    @property
+    def lesions(self) -> int:
+        return len(self.met)
+
+    @property
+    def found(self) -> NDArray[np.intp]:
+        """So far, after each finding."""
+        return np.searchsorted(np.sort(self.met), np.arange(len(self.false)), "right")
 
     def found_within(self, false: float) -> int:
-        """The lesions met before the false findings exceed this number."""
-        return int(self.found[self.false <= false].max(initial=0))
+        return int(found_within(self.found, self.false, false))
+
+
+def found_within(found: NDArray[Any], false: NDArray[Any], allowed: ArrayLike) -> NDArray[Any]:
+    """The lesions met before the false findings exceed a number. Rows go down the ranking."""
+    return found.max(axis=0, where=false <= allowed, initial=0)
 
 
 def froc(
@@ -40,9 +53,16 @@ def froc(
         within = ranks[np.searchsorted(keys, start) : np.searchsorted(keys, end, "right")]
         return int(within.min(initial=never))
 
-    met = sorted(min(first_within(*part) for part in lesion) for lesion in lesions)
+    met = [min(first_within(*part) for part in lesion) for lesion in lesions]
     ranges = [*unknown, *(part for lesion in lesions for part in lesion)]
     starts, ends = np.sort(np.array(ranges, np.int64).reshape(-1, 2), axis=0).T
     # Each range that has begun by a finding's end overlaps it, unless it ended before its start.
     false = np.searchsorted(starts, last, "right") == np.searchsorted(ends, first)
-    return Froc(len(lesions), np.searchsorted(met, np.arange(never), "right"), np.cumsum(false))
+    return Froc(np.array(met, np.intp), np.cumsum(false))
+
+
+def covered(ranges: ArrayLike, frames: int) -> NDArray[np.bool_]:
+    """Which of so many frames lie in any of the ranges."""
+    first, last = np.array(ranges, np.int64).reshape(-1, 2).T
+    begun, ended = (np.bincount(ends, minlength=frames)[:frames] for ends in (first, last + 1))
+    return np.cumsum(begun - ended) > 0

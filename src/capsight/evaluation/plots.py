@@ -51,7 +51,7 @@ def confusion_plot(truth: Column, labels: Column) -> Figure:
     rows, columns, counts = confusion(truth, labels)
     size = max(5.0, 1.8 + 0.6 * len(columns)), max(4.4, 1.5 + 0.5 * len(rows))
     figure, axes = new_figure(size=size)
-    shares = counts / counts.sum(axis=1, keepdims=True)
+    shares = counts / counts.sum(axis=1, keepdims=True).clip(1)
     axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
     for (y, x), count in np.ndenumerate(counts):
         color = "white" if shares[y, x] > 0.55 else "black"

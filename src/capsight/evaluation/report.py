@@ -17,10 +17,10 @@ from capsight.templating import render
 
 def write_report(path: Path, metrics: Metrics, tested: Sequence[FramePrediction]) -> None:
     truth, labels, scores = columns(tested)
-    classes = np.array(truth)
-    curves = {name: (classes == name, values) for name, values in scores.items() if name != NORMAL}
-    if len(set(truth) - {NORMAL}) > 1:
-        curves["any lesion"] = classes != NORMAL, -scores[NORMAL]
+    shows = {name: np.array([name in each for each in truth]) for name in scores}
+    curves = {name: (shows[name], values) for name, values in scores.items() if name != NORMAL}
+    if len(set().union(*truth) - {NORMAL}) > 1:
+        curves["any lesion"] = ~shows[NORMAL], -scores[NORMAL]
     page = render(
         "evaluation/templates/evaluation.html",
         wording=wording,

@@ -37,6 +37,8 @@ def split_samples(
     """Split by `group`, by the `fold` column or at `random`. `only` names the folds to test."""
     if kind not in SPLITS:
         raise InputError(f"There is no split `{kind}`. Choose one of: {', '.join(SPLITS)}.")
+    if n is not None and n < 2:
+        raise InputError(f"Cross-validation needs at least 2 folds, not {n}.")
     folds = SPLITS[kind](samples, n, seed)
     if not (names := set(folds) - {None}):
         raise InputError(NOTHING_TO_TEST[kind])

@@ -11,13 +11,14 @@ from capsight.datasets.predictions import normal_score
 from capsight.detector import NORMAL
 from capsight.evaluation.inference import FramePrediction
 from capsight.evaluation.metrics import Floats, Metrics, confusion, intervals, measure
+from capsight.evaluation.tally import Truth, truth_of
 
 
 def diseases_of(tested: Iterable[FramePrediction]) -> list[str]:
     return sorted({disease for frame in tested for disease in frame.scores})
 
 
-def columns(tested: Sequence[FramePrediction]) -> tuple[list[str], list[str], dict[str, Floats]]:
+def columns(tested: Sequence[FramePrediction]) -> tuple[list[Truth], list[str], dict[str, Floats]]:
     """The truth, the labels given, and each class's scores, as `measure` takes them."""
     abnormality = np.array([frame.abnormality for frame in tested], dtype=float)
     scores = {
@@ -25,7 +26,7 @@ def columns(tested: Sequence[FramePrediction]) -> tuple[list[str], list[str], di
         for disease in diseases_of(tested)
     }
     scores[NORMAL] = normal_score(abnormality)
-    return [t.sample.label for t in tested], [t.label for t in tested], scores
+    return [truth_of(t.sample) for t in tested], [t.label for t in tested], scores
 
 
 def summarize(tested: Sequence[FramePrediction], seed: int) -> Metrics:
@@ -45,11 +46,11 @@ def summarize(tested: Sequence[FramePrediction], seed: int) -> Metrics:
         "against_own_source": [
             {"disease": disease, "source": source, **_against_normal(each, disease)}
             for source, each in parts["source"].items()
-            for disease in sorted({frame.sample.label for frame in each} - {NORMAL})
+            for disease in sorted({n for t in each for n in truth_of(t.sample)} - {NORMAL})
         ],
         "outlines": {
             disease: _outlines(each)
-            for disease, each in _by(tested, truth).items()
+            for disease, each in _by(tested, [t.sample.label for t in tested]).items()
             if any(frame.dice is not None for frame in each)
         },
         **{
@@ -71,7 +72,7 @@ def _by(
 
 def _against_normal(tested: Sequence[FramePrediction], disease: str) -> Metrics:
     """One disease against normal frames from the same camera, which the camera cannot explain."""
-    pair = [frame for frame in tested if frame.sample.label in (disease, NORMAL)]
+    pair = [frame for frame in tested if {disease, NORMAL} & {*truth_of(frame.sample)}]
     metrics = measure(*columns(pair))["per_class"][disease]
     normal = len(pair) - metrics["n"]
     return {
@@ -85,7 +86,7 @@ def _against_normal(tested: Sequence[FramePrediction], disease: str) -> Metrics:
 def _outlines(tested: Sequence[FramePrediction]) -> Metrics:
     masked = [frame for frame in tested if frame.dice is not None]
     dice = np.array([frame.dice for frame in masked], dtype=float)
-    called = [frame.label == frame.sample.label for frame in masked]
+    called = [frame.label in truth_of(frame.sample) for frame in masked]
     return {
         "n": len(masked),
         "from_boxes": sum(is_boxes(frame.sample) for frame in masked),

@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from capsight.detector import NORMAL
 from capsight.evaluation.metrics import Metrics
+from capsight.evaluation.roc import AT_SPECIFICITY
 
 Rows = list[list[Any]]
 NOT_MEASURABLE = "not measurable"
@@ -16,6 +18,7 @@ OVERALL = {
     "auc": "AUC",
     "false_alarms_per_1000": "false alarms per 1,000 normal frames",
 }
+PLACES = {"false_alarms_per_1000": 0, "false_findings_per_study": 1}
 RATES = {"sensitivity": "sensitivity", "specificity": "specificity", "auc": "AUC"}
 
 
@@ -28,15 +31,24 @@ def cell(value: Any) -> str:
     return f"{value:,}" if isinstance(value, int) else str(value)
 
 
+def some(names: Sequence[str], listed: int = 5) -> str:
+    rest = len(names) - listed
+    return ", ".join(names[:listed]) + f" and {rest:,} more" * (rest > 0)
+
+
 def with_interval(metrics: Metrics, *keys: str) -> str:
     """The metric found under these keys, and its interval where it has one."""
     value: Any = metrics
     bounds = metrics.get("intervals")
     for key in keys:
         value, bounds = value[key], (bounds or {}).get(key)
+    return estimate(value, bounds, keys[-1])
+
+
+def estimate(value: float | None, bounds: Sequence[float] | None, metric: str) -> str:
     if value is None:
         return cell(None)
-    places = 0 if keys[-1].endswith("per_1000") else 3
+    places = PLACES.get(metric, 3)
     interval = f" ({bounds[0]:.{places}f} to {bounds[1]:.{places}f})" if bounds else ""
     return f"{value:.{places}f}{interval}"
 
@@ -55,6 +67,20 @@ def class_table(metrics: Metrics) -> tuple[list[str], Rows]:
         rates = [with_interval(metrics, "any_lesion", key) for key in RATES]
         rows.append(["any lesion", metrics["any_lesion"]["n"], *rates])
     return ["class", "frames", *RATES.values()], rows
+
+
+def specificity_table(metrics: Metrics) -> tuple[list[str], Rows]:
+    ranked: dict[str, tuple[str, ...]] = {
+        name: ("per_class", name)
+        for name, each in metrics["per_class"].items()
+        if name != NORMAL and each["auc"] is not None
+    }
+    ranked |= {} if metrics["any_lesion"]["auc"] is None else {"any lesion": ("any_lesion",)}
+    rows = [
+        [name, *(with_interval(metrics, *keys, key) for key in AT_SPECIFICITY)]
+        for name, keys in ranked.items()
+    ]
+    return ["sensitivity for", *(f"at {p}% specificity" for p in AT_SPECIFICITY.values())], rows
 
 
 def own_source_table(metrics: Metrics) -> tuple[list[str], Rows]:
@@ -116,7 +142,8 @@ def protocol(metrics: Metrics) -> str:
 
 def as_text(metrics: Metrics) -> str:
     count = f"Frames: {metrics['n']:,}. Unreadable: {metrics['unreadable']:,}."
-    tables = (t(metrics) for t in (overall_table, class_table, own_source_table, outline_table))
+    kinds = overall_table, class_table, specificity_table, own_source_table, outline_table
+    tables = (table(metrics) for table in kinds)
     return "\n\n".join([count, *(aligned(header, rows) for header, rows in tables if rows)])
 
 

@@ -1,0 +1,1 @@
+"""Several models' results on the same data, side by side."""

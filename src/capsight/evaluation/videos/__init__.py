@@ -1,0 +1,1 @@
+"""Scoring whole recordings: by frame, by lesion and by patient."""
