@@ -10,6 +10,7 @@ import pytest
 from scipy.spatial import distance
 from sklearn.metrics import roc_auc_score
 
+import capsight
 from capsight.datasets.reading import read_datasets
 from capsight.evaluation import cross_validation
 from capsight.evaluation.evaluating import evaluate_method, evaluate_model
@@ -210,3 +211,13 @@ def test_a_synonym_is_the_models_class_and_an_untaught_class_is_a_mistake(sample
     assert metrics["per_class"]["tumor"]["sensitivity"] > 0.5
     assert metrics["per_class"]["worms"]["sensitivity"] == 0
     assert "never taught worms" in metrics["notes"][1]
+
+
+def test_python_needs_no_folder_and_gets_the_commands_results(table, out):
+    found = capsight.evaluate(str(table), bank_size=6, folds=2)
+    metrics, rows = results(out)
+    assert found.metrics == metrics
+    assert found.frames["label"] == [row["label"] for row in rows]
+    ulcer = next(row for row in found.classes if row["class"] == "ulcer")
+    assert ulcer["auc"] == metrics["per_class"]["ulcer"]["auc"]
+    assert ulcer["auc_low"] == metrics["intervals"]["per_class"]["ulcer"]["auc"][0]

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics as reference
 
-from capsight.evaluation.metrics import intervals, measure
+from capsight.evaluation.metrics import intervals, measure, resamples
 
 CLASSES = ["bleeding", "normal", "ulcer"]
 
@@ -71,3 +71,54 @@ def test_a_resample_that_lacks_a_hard_class_does_not_raise_the_interval():
     truth = ["tumor", *["normal"] * 20]
     bounds = intervals(truth, ["normal"] * 21, None, range(21))
     assert bounds["balanced_accuracy"] == [0.5, 0.5]
+
+
+def best_sensitivity(positive, score, percent, weights=None):
+    false, true, _ = reference.roc_curve(
+        positive, score, sample_weight=weights, drop_intermediate=False
+    )
+    return true[false <= 1 - percent / 100 + 1e-12].max()
+
+
+@given(st.integers(0, 10_000), st.integers(3, 300), st.sampled_from([2, 20, 10_000]))
+def test_sensitivity_at_a_specificity_is_on_scikit_learns_curve(seed, n, levels):
+    rng = np.random.default_rng(seed)
+    truth = np.array([*CLASSES, *rng.choice(CLASSES, n)])
+    scores = {c: np.round(levels * (rng.random(n + 3) + 0.3 * (truth == c))) for c in CLASSES}
+    metrics = measure(truth, truth, scores)
+    for percent in (95, 98):
+        key = f"sensitivity_at_{percent}_specificity"
+        expected = best_sensitivity(truth != "normal", -scores["normal"], percent)
+        assert metrics["any_lesion"][key] == pytest.approx(expected)
+        for c in CLASSES:
+            expected = best_sensitivity(truth == c, scores[c], percent)
+            assert metrics["per_class"][c][key] == pytest.approx(expected)
+
+
+def test_exactly_95_percent_is_enough_and_an_unreadable_normal_frame_uses_it_up():
+    truth, score = ["ulcer", *["normal"] * 20], [0.8, 0.9, *[0.1] * 19]
+    metrics = measure(truth, truth, {"ulcer": score})["per_class"]["ulcer"]
+    assert (metrics["sensitivity_at_95_specificity"], metrics["sensitivity_at_98_specificity"]) == (
+        1,
+        0,
+    )
+    metrics = measure(truth, truth, {"ulcer": [*score[:-1], np.nan]})["per_class"]["ulcer"]
+    assert metrics["sensitivity_at_95_specificity"] == 0
+
+
+def test_an_interval_from_counts_by_group_is_that_of_resampled_frames():
+    rng = np.random.default_rng(0)
+    groups, sick = np.arange(300) // 30, rng.random(300) < 0.3
+    truth, score = np.where(sick, "ulcer", "normal"), np.round(rng.random(300) + 0.4 * sick, 1)
+    each = [best_sensitivity(sick, score, 95, weights) for weights in resamples(groups)]
+    found = intervals(truth, truth, {"normal": -score}, groups)["any_lesion"]
+    assert found["sensitivity_at_95_specificity"] == pytest.approx(np.percentile(each, [2.5, 97.5]))
+
+
+def test_a_frame_with_two_diseases_is_right_under_either_and_positive_for_both():
+    truth = [("bleeding", "ulcer"), ("bleeding", "ulcer"), "ulcer", "normal"]
+    metrics = measure(truth, ["ulcer", "bleeding", "ulcer", "normal"], {"ulcer": [3, 1, 4, 2]})
+    ulcer = metrics["per_class"]["ulcer"]
+    assert (metrics["n"], metrics["any_lesion"]["n"], ulcer["n"]) == (4, 3, 3)
+    assert metrics["accuracy"] == metrics["mcc"] == ulcer["specificity"] == ulcer["precision"] == 1
+    assert ulcer["sensitivity"] == ulcer["auc"] == pytest.approx(2 / 3)

@@ -36,13 +36,15 @@ def score(predictions: Paths, truth: AnyPath, *, own_classes: bool = False) -> R
 
 def paired(paths: Sequence[Path], truth: GivenTruth) -> Scored:
     for path in paths:
-        if not (studies_in([path]) or (len(paths) == 1 and table_in(path).is_file())):
-            raise InputError(
-                f"{path} is not {'a study' if path.exists() else 'there'}. Name studies, folders "
-                "of them, or one table of predictions. For several tables, use `capsight compare`."
-            )
+        if studies_in([path]):
+            continue
+        if not table_in(path).is_file():
+            cause = "holds no study and no predictions" if path.exists() else "is not there"
+            raise InputError(f"{path} {cause}. Name studies, or a table of predictions.")
+        if len(paths) > 1:
+            raise InputError(f"{path} is a table. Score it by itself, or use `capsight compare`.")
     studies = studies_in(paths)
-    if studies and (videos := truth.paired(studies)):
+    if videos := truth.paired(studies):
         return ScoredVideos(videos)
     return score_images(paths[0], studies, truth.samples)
 

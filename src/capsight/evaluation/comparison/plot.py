@@ -35,8 +35,10 @@ def comparison_plot(metrics: Metrics, tallies: Mapping[str, Tally]) -> Figure:
     if metrics["froc"]:
         axes[1].set(title="Lesions (FROC)", xlabel="false findings per study", ylabel="sensitivity")
         axes[1].set_xscale("symlog", linthresh=1, linscale=0.5)
-        axes[1].set(xlim=(-0.03, max(1, axes[1].get_xlim()[1])), ylim=(0, 1.01))
-        axes[1].xaxis.set_major_formatter("{x:,g}")
+        most = max(1, *(point["false_findings_per_study"] for point in metrics["froc"]))
+        ticks = [0, 1, *(step * 10**power for power in range(7) for step in (3, 10))]
+        axes[1].set_xticks(ticks, [f"{tick:,}" for tick in ticks])
+        axes[1].set(xlim=(-0.03, 1.2 * most), ylim=(0, 1.01))
     for each in axes:
         each.spines[["top", "right"]].set_visible(False)
     names = list(map(plots.literal, tallies))

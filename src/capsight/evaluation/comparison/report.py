@@ -14,8 +14,9 @@ FILES = "comparison.csv", "differences.csv", "comparison.svg", "report.html", "c
 
 
 def lead(metrics: Metrics) -> str:
-    groups = f"{metrics['groups']:,} group{'s' * (metrics['groups'] > 1)}"
-    return f"{len(metrics['models'])} models on the same {metrics['n']:,} frames, of {groups}."
+    n, groups = metrics["n"], metrics["groups"]
+    grouped = f", of {groups:,} group{'s' * (groups > 1)}" * (groups < n)
+    return f"{len(metrics['models'])} models on the same {n:,} frames{grouped}."
 
 
 def tables(metrics: Metrics) -> Iterator[tuple[list[str], wording.Rows]]:

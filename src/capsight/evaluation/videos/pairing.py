@@ -74,18 +74,24 @@ class GivenTruth:
         return list(once.values())
 
     def paired(self, studies: Sequence[Study]) -> PairedVideos | None:
-        """None where the studies are of images that the truth lists by their paths."""
+        """None where the truth lists images by their paths, and the predictions are of those."""
         images = all(study.record.kind in IMAGE_KINDS for study in studies)
-        if readings := studies_in([self.path]):
+        readings, marks = studies_in([self.path]), self._marks(images)
+        if (readings or marks) and not studies:
+            raise InputError(
+                f"{self.path} is the truth for whole recordings, so name their studies. "
+                "`capsight scan --scores` makes a study from a table of predictions."
+            )
+        if readings:
             return self._with_readings(studies, readings)
-        if marks := self._marks(images):
+        if marks:
             return self._with_marks(studies, marks)
         try:
             videos = _by_video(s for s in self.samples if s.video and s.frame is not None)
-        except NoHeader:
-            raise InputError(
-                f"{self.path}: found no header row. {NO_VIDEOS} For images, `path` and `label` do."
-            ) from None
+        except NoHeader as error:
+            if images:
+                raise
+            raise InputError(f"{self.path}: found no header row. {NO_VIDEOS}") from error
         if images and not any(names_by_study(self.path, videos, studies)):
             return None
         if not videos:
@@ -158,7 +164,7 @@ class GivenTruth:
         paired, unnamed, taken = PairedVideos(), [], {name for names in named for name in names}
         for study, names, own in zip(studies, named, marks, strict=True):
             if names:
-                truth = VideoTruth(own[0].video if own else names[0], own, study.record.frames)
+                truth = VideoTruth(names[0], own, study.record.frames)
                 paired.videos.append(PairedVideo(study, truth))
             else:
                 unnamed.append(recording_name(study))

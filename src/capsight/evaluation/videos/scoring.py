@@ -50,7 +50,7 @@ class ScoredVideos:
     def _per_lesion(self) -> Records:
         return [
             {
-                **{key: row[key] for key in ("video", "patient")},
+                **{key: row[key] for key in ("study", "video", "patient")},
                 "lesion": lesion.name,
                 "label": "; ".join(lesion.labels),
                 "first_frame": lesion.ranges[0][0],
@@ -138,7 +138,7 @@ def _counts(video: PairedVideo) -> StudyCounts:
     curve = froc(findings, [lesion.ranges for lesion in truth.lesions], runs_of(unknown))
     listed = covered([finding[:2] for finding in findings], truth.frames)
     row = {
-        "study": study.path.resolve().name,
+        "study": str(study.path),
         "video": recording_name(study),
         "patient": truth.patient,
         "complete": study.complete,
