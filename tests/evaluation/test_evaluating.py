@@ -221,3 +221,11 @@ def test_python_needs_no_folder_and_gets_the_commands_results(table, out):
     ulcer = next(row for row in found.classes if row["class"] == "ulcer")
     assert ulcer["auc"] == metrics["per_class"]["ulcer"]["auc"]
     assert ulcer["auc_low"] == metrics["intervals"]["per_class"]["ulcer"]["auc"][0]
+
+
+def test_a_frames_several_labels_reach_the_results_and_are_read_back(samples, model, tmp_path):
+    both = [replace(s, other_labels=("ulcer",) * (s.label == "bleeding")) for s in samples]
+    metrics = evaluate_model(both, model, tmp_path).metrics
+    assert metrics["per_class"]["ulcer"]["n"] == 24
+    again = score(tmp_path, tmp_path / "predictions.csv").metrics
+    assert (again["accuracy"], again["per_class"]) == (metrics["accuracy"], metrics["per_class"])

@@ -23,13 +23,16 @@ def compare(
     truth: Annotated[
         Path | None, Option(metavar="TABLE", help="As for score. [default: the results' own]")
     ] = None,
+    own_classes: options.OwnClasses = False,
     as_json: options.Json = False,
     force: options.Force = False,
 ) -> None:
     """Put several models' results on the same data side by side."""
     from capsight.evaluation.comparison import comparing, report
 
-    metrics = comparing.compare(results, out, truth=truth, force=force).metrics
+    metrics = comparing.compare(
+        results, out, truth=truth, own_classes=own_classes, force=force
+    ).metrics
     text = f"{report.as_text(metrics)}\n\nThe report is {out / 'report.html'}"
     print(json.dumps(metrics, indent=1) if as_json else text)
     for note in metrics["notes"]:

@@ -25,13 +25,14 @@ def score(
             metavar="TABLE", help="A table of videos' lesions, a dataset, or finished readings."
         ),
     ],
+    own_classes: options.OwnClasses = False,
     as_json: options.Json = False,
 ) -> None:
     """Measure anybody's predictions against the truth: by frame, by lesion and by patient."""
     from capsight.evaluation import scoring, wording
     from capsight.evaluation.videos.wording import lesions_as_text
 
-    metrics = scoring.score(predictions, truth).metrics
+    metrics = scoring.score(predictions, truth, own_classes=own_classes).metrics
     if as_json:
         print(json.dumps(metrics, indent=1))
     else:

@@ -7,22 +7,23 @@ from typing import Any
 
 from capsight.errors import InputError
 from capsight.files import refuse_existing
+from capsight.study.folder import Study
 
 AnyPath = str | os.PathLike[str]
-Paths = AnyPath | Iterable[AnyPath]
+Paths = AnyPath | Study | Iterable[AnyPath | Study]
 
 
-def as_texts(values: Any) -> list[str]:
-    """None, one value or several."""
-    if isinstance(values, str | int | os.PathLike):
-        return [str(values)]
-    return [] if values is None else [str(value) for value in values]
+def as_list(values: Any) -> list[Any]:
+    """Of None, one value or several."""
+    if isinstance(values, Iterable) and not isinstance(values, str):
+        return list(values)
+    return [] if values is None else [values]
 
 
 def as_paths(paths: Paths) -> list[Path]:
-    if not (texts := as_texts(paths)):
+    if not (given := as_list(paths)):
         raise InputError("The list of files or folders is empty. Name at least one.")
-    return list(map(Path, texts))
+    return [each.path if isinstance(each, Study) else Path(each) for each in given]
 
 
 def check_folder(out: Path, names: Iterable[str], force: bool) -> None:

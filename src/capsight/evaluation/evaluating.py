@@ -16,7 +16,7 @@ from capsight.datasets.predictions import SCORE
 from capsight.datasets.reading import read_datasets
 from capsight.datasets.sample import Sample, groups_by_label
 from capsight.detector import NORMAL
-from capsight.evaluation.arguments import AnyPath, Paths, as_paths, as_texts, check_folder
+from capsight.evaluation.arguments import AnyPath, Paths, as_list, as_paths, check_folder
 from capsight.evaluation.cross_validation import cross_validate
 from capsight.evaluation.inference import FramePrediction, damaged_frames, predict_samples
 from capsight.evaluation.metrics import FORMAT, NO_GROUPS, Metrics
@@ -24,7 +24,6 @@ from capsight.evaluation.report import write_report
 from capsight.evaluation.results import Columns, Results
 from capsight.evaluation.splits import Split, split_samples
 from capsight.evaluation.summary import diseases_of, summarize
-from capsight.evaluation.tally import truth_of
 from capsight.files import write_csv, write_json
 from capsight.labels import spelled_as
 from capsight.models.file import load_model
@@ -53,6 +52,7 @@ def evaluate(
     classes: str | Iterable[str] | None = None,
     leave_out: str | Iterable[str] | None = None,
     own_classes: bool = False,
+    per_video: int | None = None,
     steps: int | None = Settings.steps,
     seed: int = Settings.seed,
     force: bool = False,
@@ -60,14 +60,17 @@ def evaluate(
 ) -> Results:
     """Cross-validate a method, or test `model`. Without `out`, no file is kept."""
     paths, folder = as_paths(datasets), None if out is None else Path(out)
-    settings, only = Settings(method, color_space, pdf, bank_size, seed, steps), as_texts(only_fold)
+    settings = Settings(method, color_space, pdf, bank_size, seed, steps)
+    only = list(map(str, as_list(only_fold)))
     if folder:
         check_folder(folder, ("metrics.json", "report.html", "predictions.csv"), force)
     samples = read_datasets(
         paths,
-        classes=",".join(as_texts(classes)),
-        leave_out=as_texts(leave_out),
+        classes=",".join(as_list(classes)),
+        leave_out=as_list(leave_out),
         damaged_ok=True,
+        own_classes=own_classes,
+        per_video=per_video,
     )
     if model is None:
         chosen = split_samples(samples, split.lower(), folds, seed, only)
@@ -129,7 +132,7 @@ def evaluate_model(
     """Test a trained model on every frame."""
     if out:
         out.mkdir(parents=True, exist_ok=True)
-    labels = {label for sample in samples for label in truth_of(sample)}
+    labels = {label for sample in samples for label in sample.labels}
     names = {label: spelled_as(label, model.diseases) for label in labels}
     samples = [
         replace(s, label=names[s.label], other_labels=tuple(names[n] for n in s.other_labels))
@@ -232,7 +235,7 @@ def _predictions(tested: Sequence[FramePrediction], diseases: Sequence[str]) -> 
     distinct = len({sample.name for sample in samples}) == len(samples)  # across datasets
     return {
         "path": [s.name if distinct else str(s.path.absolute()) for s in samples],
-        "truth": ["; ".join(truth_of(sample)) for sample in samples],
+        "truth": ["; ".join(sample.labels) for sample in samples],
         "group": [sample.group for sample in samples],
         "fold": [sample.fold for sample in samples],
         "label": [frame.label for frame in tested],

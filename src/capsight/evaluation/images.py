@@ -1,7 +1,7 @@
 """Predictions for labelled images, paired by their paths."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
@@ -9,13 +9,13 @@ import numpy as np
 
 from capsight.datasets.matching import match
 from capsight.datasets.predictions import SCORE, PredictionTable, read_predictions
-from capsight.datasets.sample import Sample
+from capsight.datasets.sample import Sample, findings_of
 from capsight.datasets.table import Row
 from capsight.detector import NORMAL, UNREADABLE
 from capsight.evaluation.metrics import NO_GROUPS
 from capsight.evaluation.results import Columns
 from capsight.evaluation.roc import Floats
-from capsight.evaluation.tally import CodedFrames, Metrics, Tally, truth_of
+from capsight.evaluation.tally import CodedFrames, Metrics, Tally
 from capsight.study.folder import FRAMES_FILE, Study
 
 
@@ -40,7 +40,7 @@ class ScoredImages:
 
     @cached_property
     def frame_tally(self) -> Tally:
-        truth, groups = list(map(truth_of, self.samples)), [s.group for s in self.samples]
+        truth, groups = [s.labels for s in self.samples], [s.group for s in self.samples]
         return Tally([CodedFrames.of(truth, self.labels, self.scores, groups)])
 
     @cached_property
@@ -67,7 +67,7 @@ class ScoredImages:
     def frame_columns(self) -> Columns:
         return {
             "path": [sample.name for sample in self.samples],
-            "truth": ["; ".join(truth_of(sample)) for sample in self.samples],
+            "truth": ["; ".join(sample.labels) for sample in self.samples],
             "group": [sample.group for sample in self.samples],
             "label": self.labels,
             **{SCORE + name: each for name, each in self.scores.items() if name != NORMAL},
@@ -91,7 +91,7 @@ class ScoredImages:
 
     def notes(self) -> list[str]:
         notes = [*self.given.notes]
-        classes = {label for sample in self.truth for label in truth_of(sample)}
+        classes = {label for sample in self.truth for label in sample.labels}
         if self.by_file_name:
             notes.append(
                 "The two tables' folders differ, so frames were paired by file name alone."
@@ -112,7 +112,7 @@ def table_in(path: Path) -> Path:
 def score_images(path: Path, studies: Sequence[Study], truth: Sequence[Sample]) -> ScoredImages:
     """Of the table at `path`, or of several studies as one."""
     # A class has its column of scores, though it may be no frame's first label.
-    named = [*truth, *(replace(s, label=other) for s in truth for other in s.other_labels)]
+    named = [finding for sample in truth for finding in findings_of(sample)]
     if len(studies) > 1:
         given = _joined(studies, [read_predictions(s.path / FRAMES_FILE, named) for s in studies])
     else:

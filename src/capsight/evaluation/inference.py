@@ -13,7 +13,6 @@ from capsight.datasets.sample import Sample, each_sample
 from capsight.detector import NORMAL, UNREADABLE
 from capsight.errors import InputError
 from capsight.evaluation.metrics import dice
-from capsight.evaluation.tally import truth_of
 from capsight.frames.images import read_image
 from capsight.frames.limits import PastLimit
 from capsight.frames.view import Image, Mask
@@ -66,7 +65,7 @@ def _predict(model: Model, sample: Sample) -> FramePrediction:
     if prediction.label == UNREADABLE:
         return FramePrediction(sample, UNREADABLE, None, {}, None if mask is None else 0.0)
     overlap = None if mask is None else dice(mask, model.outline(image, sample.label))
-    wrong = prediction.label not in (NORMAL, *truth_of(sample))
+    wrong = prediction.label not in (NORMAL, *sample.labels)
     outline = _packed(model.outline(image, prediction.label)) if wrong else None
     return FramePrediction(
         sample, prediction.label, prediction.abnormality, dict(prediction.scores), overlap, outline

@@ -6,7 +6,6 @@ from capsight.datasets.folds import in_turns
 from capsight.datasets.masks import read_mask
 from capsight.detector import NORMAL, UNREADABLE
 from capsight.evaluation.inference import FramePrediction, image_of
-from capsight.evaluation.tally import truth_of
 from capsight.frames.drawing import outlined
 from capsight.frames.field_of_view import blank_outside
 from capsight.frames.view import Image
@@ -24,7 +23,7 @@ def worst_mistakes(
     tested: Sequence[FramePrediction],
 ) -> Iterator[tuple[str, str, list[tuple[Image, str]]]]:
     """For each kind of mistake: a title, a remark, and pictures with their captions."""
-    wrong = [frame for frame in tested if frame.label not in truth_of(frame.sample)]
+    wrong = [frame for frame in tested if frame.label not in frame.sample.labels]
     for kind, remark in REMARKS.items():
         if found := sorted((t for t in wrong if _kind(t) == kind), key=_badness, reverse=True):
             worst = in_turns(range(len(found)), [(t.sample.group, t.sample.label) for t in found])
@@ -50,7 +49,7 @@ def _picture(frame: FramePrediction) -> tuple[Image, str] | None:
         return None
     mask = frame.outline_mask() if frame.outline else read_mask(sample, image.shape)
     image = blank_outside(image)
-    caption = f"{' and '.join(truth_of(sample))}, called {frame.label}"
+    caption = f"{' and '.join(sample.labels)}, called {frame.label}"
     if frame.label == NORMAL:
         caption += f"\nabnormality {frame.abnormality:.2f}"
     elif frame.label != UNREADABLE:

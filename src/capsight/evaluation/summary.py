@@ -11,7 +11,7 @@ from capsight.datasets.predictions import normal_score
 from capsight.detector import NORMAL
 from capsight.evaluation.inference import FramePrediction
 from capsight.evaluation.metrics import Floats, Metrics, confusion, intervals, measure
-from capsight.evaluation.tally import Truth, truth_of
+from capsight.evaluation.tally import Truth
 
 
 def diseases_of(tested: Iterable[FramePrediction]) -> list[str]:
@@ -26,7 +26,7 @@ def columns(tested: Sequence[FramePrediction]) -> tuple[list[Truth], list[str], 
         for disease in diseases_of(tested)
     }
     scores[NORMAL] = normal_score(abnormality)
-    return [truth_of(t.sample) for t in tested], [t.label for t in tested], scores
+    return [t.sample.labels for t in tested], [t.label for t in tested], scores
 
 
 def summarize(tested: Sequence[FramePrediction], seed: int) -> Metrics:
@@ -46,7 +46,7 @@ def summarize(tested: Sequence[FramePrediction], seed: int) -> Metrics:
         "against_own_source": [
             {"disease": disease, "source": source, **_against_normal(each, disease)}
             for source, each in parts["source"].items()
-            for disease in sorted({n for t in each for n in truth_of(t.sample)} - {NORMAL})
+            for disease in sorted({n for t in each for n in t.sample.labels} - {NORMAL})
         ],
         "outlines": {
             disease: _outlines(each)
@@ -72,7 +72,7 @@ def _by(
 
 def _against_normal(tested: Sequence[FramePrediction], disease: str) -> Metrics:
     """One disease against normal frames from the same camera, which the camera cannot explain."""
-    pair = [frame for frame in tested if {disease, NORMAL} & {*truth_of(frame.sample)}]
+    pair = [frame for frame in tested if {disease, NORMAL} & {*frame.sample.labels}]
     metrics = measure(*columns(pair))["per_class"][disease]
     normal = len(pair) - metrics["n"]
     return {
@@ -86,7 +86,7 @@ def _against_normal(tested: Sequence[FramePrediction], disease: str) -> Metrics:
 def _outlines(tested: Sequence[FramePrediction]) -> Metrics:
     masked = [frame for frame in tested if frame.dice is not None]
     dice = np.array([frame.dice for frame in masked], dtype=float)
-    called = [frame.label in truth_of(frame.sample) for frame in masked]
+    called = [frame.label in frame.sample.labels for frame in masked]
     return {
         "n": len(masked),
         "from_boxes": sum(is_boxes(frame.sample) for frame in masked),

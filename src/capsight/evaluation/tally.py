@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
 from capsight.datasets.folds import Column, group_codes
-from capsight.datasets.sample import Sample
 from capsight.detector import NORMAL, THRESHOLD, UNREADABLE
 from capsight.evaluation.roc import (
     RANKED,
@@ -24,10 +23,6 @@ from capsight.evaluation.roc import (
 
 Metrics = dict[str, Any]
 Truth = tuple[str, ...]  # a frame's classes
-
-
-def truth_of(sample: Sample) -> Truth:
-    return sample.label, *sample.other_labels
 
 
 class CodedFrames(NamedTuple):

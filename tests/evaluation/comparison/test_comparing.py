@@ -87,7 +87,7 @@ def test_results_that_cannot_be_compared_are_refused(result, tmp_path):
     (tmp_path / "q.csv").write_text("path,label\n1.png,normal", encoding="utf-8")
     for results, cause in (
         ([one, result("b", truth=TRUTH[::-1])], "0.png is ulcer in b, but normal in"),
-        ([one, result("c", frames=range(50, 100))], "names none of the labelled frames"),
+        ([one, result("c", frames=range(50, 100))], "names none of the"),
         ([one, tmp_path / "p.csv", tmp_path / "q.csv"], "share no frames"),
         ([tmp_path / "p.csv", tmp_path / "q.csv"], "add --truth"),
         ([one, one], "two or more"),

@@ -106,7 +106,7 @@ def test_the_counts_by_patient_give_what_the_frames_and_lesions_themselves_do(se
 
 def test_folders_of_images_are_still_paired_by_their_paths(study_of, draw, tmp_path):
     kinds = {"a": ["normal", "bleeding"], "b": ["ulcer", "normal"]}
-    studies = [study_of([draw(k, 1)[0] for k in each], name).path for name, each in kinds.items()]
+    studies = [study_of([draw(k, 1)[0] for k in each], name) for name, each in kinds.items()]
     rows = [f"{n}-frames/{i}.png,{k}" for n, each in kinds.items() for i, k in enumerate(each)]
     (truth := tmp_path / "t.csv").write_text("\n".join(["path,label", *rows]), encoding="utf-8")
     metrics = capsight.score(studies, truth).metrics
@@ -114,4 +114,4 @@ def test_folders_of_images_are_still_paired_by_their_paths(study_of, draw, tmp_p
     truth.write_text("video,frame,label\na-frames,1,bleeding\nB-frames,0,ulcer", encoding="utf-8")
     assert capsight.score(studies, truth).metrics["lesions"]["found"] == 2
     with pytest.raises(InputError, match="scan --scores"):
-        capsight.score(studies[0] / "frames.csv", truth)
+        capsight.score(studies[0].path / "frames.csv", truth)

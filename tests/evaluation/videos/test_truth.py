@@ -20,6 +20,12 @@ def test_a_range_is_a_lesion_and_the_rest_is_normal(made, scored):
     assert results.frames["truth"][22] == "bleeding; ulcer"
 
 
+def test_a_range_with_two_labels_is_one_lesion_of_both_classes(made, scored):
+    made("a.mp4", 100)
+    lesions = scored("a,1,2,Ulcer; bleeding").metrics["lesions"]
+    assert (lesions["n"], list(lesions["per_class"])) == (1, ["bleeding", "ulcer"])
+
+
 def test_a_run_of_single_frames_is_a_lesion_and_the_rest_is_unknown(made, scored):
     made("a.mp4", 100, [(50, 50, 50), (7, 8, 7), (7, 7, 7)])
     results = scored("a,3,ulcer\na,1,ulcer\na,2,ulcer\na,5,ulcer\na,7,normal", FRAMES)
@@ -66,6 +72,7 @@ def test_tables_are_read_as_people_save_them(made, scored, header, row):
         ("a,1,,ulcer", "row 2: give both"),
         ("a,,,ulcer", "row 2: give both"),
         ("a,1,2,", "row 2: the label is missing"),
+        ("a,1,2,ulcer\tsmall", "row 2: the label .* holds a control character"),
         (",1,2,ulcer", "row 2: the video is empty"),
         ("a,5,9,ulcer\na,0,5,normal", "row 3: frame 5 of a is normal, but ulcer in row 2"),
         ("a,,,normal\nA.mp4,5,9,ulcer", "row 2: frame 5 of a is normal, but ulcer in row 3"),

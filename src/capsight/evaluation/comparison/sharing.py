@@ -6,7 +6,6 @@ from dataclasses import replace
 from capsight.datasets.sample import Sample
 from capsight.errors import InputError
 from capsight.evaluation.images import ScoredImages
-from capsight.evaluation.tally import truth_of
 from capsight.evaluation.videos.pairing import PairedVideo
 from capsight.evaluation.videos.scoring import ScoredVideos
 from capsight.evaluation.videos.truth import VideoTruth
@@ -44,13 +43,13 @@ def check_stated_truth(name: str, scored: ScoredImages, whose: str) -> None:
         stated = scored.given.rows[row].cells.get("truth")
         if stated and not _says(stated, sample):
             raise InputError(
-                f"{sample.name} is {stated} in {name}, but {'; '.join(truth_of(sample))} in "
+                f"{sample.name} is {stated} in {name}, but {'; '.join(sample.labels)} in "
                 f"{whose}. Evaluate both on one dataset, or name the right one with --truth."
             )
 
 
 def _says(stated: str, sample: Sample) -> bool:
-    truth = truth_of(sample)
+    truth = sample.labels
     return {spelled_as(plain(label), truth) for label in stated.split(";")} == set(truth)
 
 

@@ -4,17 +4,19 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from capsight.datasets.faults import repeat_faults
 from capsight.datasets.label_table import COLUMNS
-from capsight.datasets.locating import entries, folded
+from capsight.datasets.layouts import OWN_NAMES
+from capsight.datasets.locating import entries
 from capsight.datasets.reading import read_datasets
 from capsight.datasets.sample import Sample
 from capsight.datasets.table import NoHeader, refuse_faults
 from capsight.errors import InputError
 from capsight.evaluation.videos.naming import names_by_study, recording_name
+from capsight.evaluation.videos.published import IMAGE_KINDS, places, sample_marks
 from capsight.evaluation.videos.reading import reading_marks
 from capsight.evaluation.videos.table import marks_of, truth_rows
 from capsight.evaluation.videos.truth import Mark, VideoTruth
@@ -27,7 +29,6 @@ from capsight.study.record import RECORD_FILE
 
 Labelled = TypeVar("Labelled", Mark, Sample)
 
-IMAGE_KINDS = ("folder", "image")  # of studies whose frames have names of their own
 NO_VIDEOS = (
     "The truth for videos needs the columns `video`, `label`, and either `first_frame` and "
     "`last_frame`, or `frame`."
@@ -47,6 +48,7 @@ class PairedVideos:
     videos: list[PairedVideo] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)  # notes that make the result incomplete
     notes: list[str] = field(default_factory=list)
+    own_names: dict[str, str] = field(default_factory=dict)  # of a published set's classes
 
 
 def studies_in(paths: Iterable[Path]) -> list[Study]:
@@ -69,9 +71,12 @@ class GivenTruth:
     @cached_property
     def samples(self) -> list[Sample]:
         once: dict[str, Sample] = {}
-        listed = read_datasets([self.path], need_frames=False)
-        refuse_faults(self.path, repeat_faults(listed, once))
+        refuse_faults(self.path, repeat_faults(self._listed, once))
         return list(once.values())
+
+    @cached_property
+    def _listed(self) -> list[Sample]:
+        return read_datasets([self.path], need_frames=False, own_classes=self.own_classes)
 
     def paired(self, studies: Sequence[Study]) -> PairedVideos | None:
         """None where the truth lists images by their paths, and the predictions are of those."""
@@ -87,7 +92,7 @@ class GivenTruth:
         if marks:
             return self._with_marks(studies, marks)
         try:
-            videos = _by_video(s for s in self.samples if s.video and s.frame is not None)
+            videos = _by_video(s for s in self._listed if s.video and s.frame is not None)
         except NoHeader as error:
             if images:
                 raise
@@ -117,20 +122,14 @@ class GivenTruth:
     def _with_samples(
         self, studies: Sequence[Study], videos: dict[str, list[Sample]]
     ) -> PairedVideos:
-        named, each, absent = names_by_study(self.path, videos, studies), [], []
+        named, each, absent = names_by_study(self.path, videos, studies), [], list[str]()
         for study, names in zip(studies, named, strict=True):
             samples = [sample for name in names for sample in videos[name]]
-            placed = list(zip(samples, _places(study, samples), strict=True))
-            absent += [sample.name for sample, frame in placed if frame is None]
-            each.append(
-                [
-                    Mark(names[0], frame, frame, label, False, None, s.group, s.row)
-                    for s, frame in placed
-                    if frame is not None
-                    for label in (s.label, *s.other_labels)
-                ]
-            )
+            frames = places(study, samples)
+            absent += (s.name for s, frame in zip(samples, frames, strict=True) if frame is None)
+            each.append(list(sample_marks(samples, frames)))
         paired = self._checked(studies, named, each, videos)
+        paired.own_names = OWN_NAMES.get(self._listed[0].source or "", {})
         if absent:
             paired.left_out.append(f"Labelled frames that were not scanned: {some(absent)}.")
         return paired
@@ -198,20 +197,6 @@ def _by_content(studies: Sequence[Study], kind: str) -> dict[str, Study]:
         if (first := found.setdefault(study.record.input_fingerprint, study)) is not study:
             raise InputError(f"{first.path} and {study.path} are {kind} of one recording. Use one.")
     return found
-
-
-def _places(study: Study, samples: Sequence[Sample]) -> list[int | None]:
-    """A folder may hold only some of its video's frames, so their files' names come first."""
-    if samples and study.record.kind in IMAGE_KINDS:
-        files = {_stem(name): frame for frame, name in enumerate(study.column("source"))}
-        places = [files.get(_stem(sample.name)) for sample in samples]
-        if any(place is not None for place in places):
-            return places
-    return [sample.frame for sample in samples]
-
-
-def _stem(path: str) -> str:
-    return folded(PureWindowsPath(path).stem)
 
 
 def _most_frames(study: Study) -> int:

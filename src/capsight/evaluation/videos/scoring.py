@@ -16,7 +16,7 @@ from capsight.evaluation.videos.counts import LesionTally, StudyCounts
 from capsight.evaluation.videos.naming import recording_name
 from capsight.evaluation.videos.pairing import PairedVideo, PairedVideos
 from capsight.evaluation.wording import some
-from capsight.labels import plain, spelled_as
+from capsight.labels import letters, plain, spelled_as
 from capsight.study.stretches import runs_of
 from capsight.study.table import UNREADABLE_CODE, labels_by_code
 
@@ -30,8 +30,8 @@ class ScoredVideos:
         self.patients = group_codes([truth.patient for _, truth in videos])
         self.classes = sorted({mark.label for _, truth in videos for mark in truth.diseased})
         diseases = {disease for study, _ in videos for disease in study.diseases}
-        self.class_of = {name: spelled_as(plain(name), self.classes) for name in diseases}
-        self.diseases = sorted(set(self.class_of.values()))
+        self.class_of = {name: self._class_of(plain(name)) for name in diseases}
+        self.diseases = sorted(set(self.class_of.values()) - {NORMAL})
 
     @cached_property
     def frame_tally(self) -> Tally:
@@ -100,10 +100,16 @@ class ScoredVideos:
         if untaught := sorted(set(self.classes) - set(self.diseases)):
             yield (
                 f"The model was never taught {some(untaught)}. Those frames count as mistakes, "
-                "except in `any lesion`. Such a lesion is found under any label."
+                "except in `any lesion`, and the AUC is over the other classes. A lesion is found "
+                "under any label."
             )
         if (models := len({study.record.model_fingerprint for study, _ in self.videos})) > 1:
             yield f"The studies were scanned by {models} different models."
+
+    def _class_of(self, disease: str) -> str:
+        if (name := spelled_as(disease, self.classes)) in self.classes:
+            return name
+        return spelled_as(self.paired.own_names.get(letters(name), name), self.classes)
 
     def _known_frames(self) -> Iterator[tuple[PairedVideo, np.ndarray, CodedFrames]]:
         for video, patient in zip(self.videos, self.patients, strict=True):
@@ -116,7 +122,7 @@ class ScoredVideos:
             named = tuple(self.class_of[disease] for disease in study.diseases)
             labels = labels_by_code(named)
             by_class = {
-                name: scores[:, np.equal(named, name)].max(axis=1, initial=0) + 0 * abnormality
+                name: scores[:, np.equal(named, name)].sum(axis=1) + 0 * abnormality
                 for name in self.diseases
             }
             by_class[NORMAL] = normal_score(abnormality)

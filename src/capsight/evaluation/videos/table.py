@@ -53,11 +53,14 @@ def marks_of(path: Path, rows: Sequence[Row]) -> list[Mark]:
     for row in rows:
         try:
             _check(row)
-            label = label_of(row.cells["label"])
-            first, last, is_range = _frames(row, label)
+            named = [label_of(text) for text in re.split("[;|]", row.cells["label"].strip(";| "))]
+            first, last, is_range = _frames(row, named)
             lesion, patient = (name_of(row.cells.get(name, "")) for name in ("lesion", "patient"))
-            marks.append(
+            if is_range and len(named) > 1:  # one lesion, for all its labels
+                lesion = lesion or f"row {row.number}"
+            marks += (
                 Mark(row.cells["video"], first, last, label, is_range, lesion, patient, row.number)
+                for label in named
             )
         except InputError as error:
             faults.append((row.number, str(error)))
@@ -73,9 +76,11 @@ def _check(row: Row) -> None:
     for column in COLUMNS:
         if SPREADSHEET_ERROR.fullmatch(text := row.cells.get(column, "")):
             raise InputError(f"the {column} is the spreadsheet error {text}. Correct it.")
+        if re.search(r"[\0-\x1f]", text):
+            raise InputError(f"the {column} {text!r} holds a control character. Retype it.")
 
 
-def _frames(row: Row, label: str) -> tuple[int, int, bool]:
+def _frames(row: Row, labels: list[str]) -> tuple[int, int, bool]:
     first, last = _number(row, "first_frame"), _number(row, "last_frame")
     if first is not None and last is not None:
         if first > last:
@@ -84,7 +89,7 @@ def _frames(row: Row, label: str) -> tuple[int, int, bool]:
     if first is None and last is None:
         if (frame := _number(row, "frame")) is not None:
             return frame, frame, False
-        if label == NORMAL:
+        if labels == [NORMAL]:
             return *WHOLE_VIDEO, True
     raise InputError(
         "give both `first_frame` and `last_frame`, or `frame`. Only a video that is "
