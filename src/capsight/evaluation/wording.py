@@ -49,8 +49,8 @@ def estimate(value: float | None, bounds: Sequence[float] | None, metric: str) -
     if value is None:
         return cell(None)
     places = PLACES.get(metric, 3)
-    interval = f" ({bounds[0]:.{places}f} to {bounds[1]:.{places}f})" if bounds else ""
-    return f"{value:.{places}f}{interval}"
+    interval = f" ({bounds[0]:z.{places}f} to {bounds[1]:z.{places}f})" if bounds else ""
+    return f"{value:z.{places}f}{interval}"
 
 
 def overall_table(metrics: Metrics) -> tuple[list[str], Rows]:
