@@ -9,10 +9,13 @@ _HOMES = {
     "InputError": "capsight.errors",
     "MldaFeatures": "capsight.mlda.features",
     "Study": "capsight.study.folder",
+    "compare": "capsight.evaluation.comparison.comparing",
+    "evaluate": "capsight.evaluation.evaluating",
     "load_model": "capsight.models.file",
     "scan": "capsight.study.scanning",
+    "score": "capsight.evaluation.scoring",
 }
-__all__ = ["HierarchicalSVC", "InputError", "MldaFeatures", "Study", "load_model", "scan"]
+__all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:

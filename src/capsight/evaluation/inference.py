@@ -65,7 +65,7 @@ def _predict(model: Model, sample: Sample) -> FramePrediction:
     if prediction.label == UNREADABLE:
         return FramePrediction(sample, UNREADABLE, None, {}, None if mask is None else 0.0)
     overlap = None if mask is None else dice(mask, model.outline(image, sample.label))
-    wrong = prediction.label not in (NORMAL, sample.label)
+    wrong = prediction.label not in (NORMAL, *sample.labels)
     outline = _packed(model.outline(image, prediction.label)) if wrong else None
     return FramePrediction(
         sample, prediction.label, prediction.abnormality, dict(prediction.scores), overlap, outline
