@@ -7,7 +7,7 @@ from pathlib import Path
 
 SPEED = ("scan", "kernel", "commands", "length", "formats", "page", "audit", "teaching")
 SPEED += ("study_stage",)
-ON_REQUEST = ("accuracy", "teaching_accuracy", "ranking")  # these train models
+ON_REQUEST = ("accuracy", "teaching_accuracy", "ranking", "training")  # these train models
 
 
 def main() -> None:

@@ -6,6 +6,7 @@ import pytest
 
 from capsight.datasets.masks import read_mask
 from capsight.datasets.reading import read_datasets
+from capsight.datasets.sample import findings_of
 from capsight.errors import InputError
 from capsight.export.dataset import export_dataset
 from capsight.export.submission import export_submission
@@ -71,7 +72,8 @@ def test_every_finding_and_outline_of_a_frame_is_exported(draw, study_of, tmp_pa
             study.path, Decision(str(number), "accepted", label, 0, 0, 0), {0: masks[number]}
         )
     table = export_dataset([study], tmp_path / "out").path
-    exported = {s.label: read_mask(s, image.shape) for s in read_datasets([table])}
+    [frame] = read_datasets([table])
+    exported = {s.label: read_mask(s, image.shape) for s in findings_of(frame)}
     assert np.array_equal(exported.pop("ulcer"), masks[0] | masks[1])
     assert np.array_equal(exported.pop("avm"), masks[2])
 

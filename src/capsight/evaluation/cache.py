@@ -10,7 +10,7 @@ from zipfile import BadZipFile
 import numpy as np
 
 from capsight.datasets.digests import file_digest
-from capsight.datasets.sample import Sample
+from capsight.datasets.sample import Sample, findings_of
 from capsight.detector import Arrays
 from capsight.files import replacing
 
@@ -28,6 +28,7 @@ class Cache:
 
     def __init__(self, folder: Path, samples: Sequence[Sample]) -> None:
         self.folder = folder
+        samples = [finding for sample in samples for finding in findings_of(sample)]
         masks = (s.boxes or (s.mask and file_digest(s.mask)) for s in samples)
         rows = [(file_digest(s.path), s.label, s.group, s.source) for s in samples]
         self.key = digest(FORMAT, version("capsight"), rows, *masks)

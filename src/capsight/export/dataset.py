@@ -49,12 +49,12 @@ def export_dataset(
     remove(scratch)
     try:
         for row, image, mask in _rows(usable, missing):
-            group, name, label, author = row
-            _save(blank_outside(image), scratch / group / f"{name}.png")
+            frame, finding, group, label, author = row
+            _save(blank_outside(image), scratch / f"{frame}.png")
             if mask is not None:
-                _save(mask, scratch / group / f"{name}-mask.png")
-            stem = f"{folder}/{group}/{name}"
-            rows.append((f"{stem}.png", label, group, author and f"{stem}-mask.png", author))
+                _save(mask, scratch / f"{finding}-mask.png")
+            mask_path = author and f"{folder}/{finding}-mask.png"
+            rows.append((f"{folder}/{frame}.png", label, group, mask_path, author))
             progress("Exporting frames", len(rows) + len(missing), len(usable))
         remarks = _remarks(examples, usable) + ([missing_frames(missing)] if missing else [])
         if not rows:
@@ -77,7 +77,7 @@ def group_of(study: Study) -> str:
 
 def _rows(
     examples: Sequence[Example], missing: list[str]
-) -> Iterator[tuple[tuple[str, str, str, str | None], Image, Mask | None]]:
+) -> Iterator[tuple[tuple[str, str, str, str, str | None], Image, Mask | None]]:
     """A row for each label of each frame, with all the outlines that were drawn for it."""
     same: dict[tuple[str, int, str], list[Example]] = defaultdict(list)
     for example in examples:
@@ -94,7 +94,11 @@ def _rows(
         author = "model, corrected by the reader" if corrected else "reader"
         written[group, frame] += 1
         name = f"{frame}-{written[group, frame]}" if written[group, frame] > 1 else str(frame)
-        yield (group, name, label, None if mask is None else author), image, mask
+        yield (
+            (f"{group}/{frame}", f"{group}/{name}", group, label, None if mask is None else author),
+            image,
+            mask,
+        )
 
 
 def _remarks(examples: Sequence[Example], usable: Sequence[Example]) -> list[str]:
@@ -110,7 +114,7 @@ def _remarks(examples: Sequence[Example], usable: Sequence[Example]) -> list[str
     labelled = {(group_of(e.study), e.frame, e.label) for e in usable if e.accepted}
     lesions = Counter(lesion[:2] for lesion in labelled)
     if double := sum(count > 1 for count in lesions.values()):
-        remarks.append(f"{double:,} frame(s) show several diseases, and have a copy for each.")
+        remarks.append(f"{double:,} frame(s) show several diseases, and have a row for each.")
     return remarks
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from capsight.datasets.digests import without_digests
 from capsight.detector import feature_depth
 from capsight.errors import InputError
 from capsight.frames.source import Crop, Diverged, Frame, Source
@@ -63,7 +64,7 @@ def scan(
             input_fingerprint=source.fingerprint(),
             model_fingerprint=predictor.fingerprint,
             diseases=list(predictor.diseases),
-            card=predictor.card,
+            card=without_digests(model.card) if model else predictor.card,
             masks=masks,
             capture_fps=capture_fps,
             crop=crop,

@@ -19,6 +19,7 @@ from capsight.evaluation.audit.duplicates import equal_pairs, joined, near_pairs
 from capsight.evaluation.audit.shortcuts import shortcuts
 from capsight.evaluation.metrics import FORMAT, Metrics
 from capsight.progress import Progress, silent
+from capsight.settings import PER_VIDEO
 
 ENOUGH_GROUPS = 5  # one for each fold
 
@@ -34,7 +35,7 @@ def audit(
 
     `out` gets the frames as one table, with proposed groups where they had none.
     """
-    read = [read_datasets([path], need_frames=False) for path in datasets]
+    read = [read_datasets([path], need_frames=False, per_video=PER_VIDEO) for path in datasets]
     samples = [sample for each in read for sample in each]
     origin = [number for number, each in enumerate(read) for _ in each]
     parts: leaks.Parts = origin if len(read) > 1 else [sample.fold for sample in samples]

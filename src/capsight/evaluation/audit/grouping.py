@@ -11,7 +11,7 @@ from scipy.sparse import eye_array
 from sklearn.cluster import AgglomerativeClustering, MiniBatchKMeans
 
 from capsight.datasets.folds import group_codes
-from capsight.datasets.sample import Sample
+from capsight.datasets.sample import Sample, findings_of
 from capsight.evaluation.audit.duplicates import equal_pairs, joined
 from capsight.files import write_csv
 
@@ -62,6 +62,7 @@ def write_table(path: Path, samples: Sequence[Sample]) -> None:
 
     rows = (
         [written(s.path), s.label, s.group, None if s.boxes else written(s.mask), s.source]
-        for s in samples
+        for frame in samples
+        for s in findings_of(frame)
     )
     write_csv(path, ["path", "label", "group", "mask", "source"], rows)
