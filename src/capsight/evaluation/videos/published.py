@@ -15,11 +15,18 @@ IMAGE_KINDS = ("folder", "image")  # of studies whose frames have names of their
 
 def places(study: Study, samples: Sequence[Sample]) -> list[int | None]:
     """Each one's frame. A folder may hold only some of its video's, so file names come first."""
-    if samples and study.record.kind in IMAGE_KINDS:
+    if not samples:
+        return []
+    if study.record.kind in IMAGE_KINDS:
         files = {_stem(name): frame for frame, name in enumerate(study.column("source"))}
         found = [files.get(_stem(sample.name)) for sample in samples]
         if any(frame is not None for frame in found):
             return found
+    numbers = sorted(sample.frame or 0 for sample in samples)
+    if len(numbers) == study.record.frames and numbers[-1] >= len(numbers):
+        # A video that was made of just the labelled frames, as Galar gives no other.
+        order = {number: frame for frame, number in enumerate(numbers)}
+        return [order[sample.frame or 0] for sample in samples]
     return [sample.frame for sample in samples]
 
 
