@@ -26,7 +26,7 @@ DETECTORS = {
 }
 State = tuple[dict[str, Any], Arrays]
 BATCH = 16  # frames
-BATCH_BYTES = 10_000_000
+BATCH_BYTES = 16_000_000
 
 
 @dataclass(frozen=True)
