@@ -13,7 +13,7 @@ from capsight.errors import NO_RUNTIME, InputError, explain
 # Each is the function of that name in the module of that name.
 COMMANDS = (
     *("demo", "scan", "review", "report", "batch", "teach", "export"),
-    *("train",),
+    *("train", "import"),
     *("evaluate",),
     *("score",),
     *("audit", "reproduce", "info"),
