@@ -18,13 +18,14 @@ def info(
     from json import dumps
 
     from capsight.models.card import describe
-    from capsight.models.file import load_model
+    from capsight.models.file import device_of, load_model
 
-    card = load_model(file).card
+    model = load_model(file)
+    card = model.card
     if json:
         print(dumps(card if file else {"system": _system(), "starter": card}, indent=1))
     elif file:
-        print(describe(card))
+        print(f"{describe(card)}\nRuns on: {device_of(model)}")
     else:
         print(*(f"{name}: {value}" for name, value in _system().items()), sep="\n")
         print(f"\nThe starter model\n{describe(card)}")
@@ -37,6 +38,8 @@ def _system() -> dict[str, str]:
 
     from llvmlite.binding import get_host_cpu_name
 
+    from capsight.runtime.session import gpus
+
     versions = {
         name: next((found.version for found in distributions(name=name)), "not installed")
         for name in LIBRARIES + EXTRAS
@@ -45,4 +48,5 @@ def _system() -> dict[str, str]:
         "Python": platform.python_version(),
         "System": platform.platform(),
         "Processor": f"{get_host_cpu_name()}, {os.cpu_count()} cores",
+        "GPU support, for imported models": ", ".join(gpus()) or "none",
     }

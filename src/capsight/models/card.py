@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
@@ -9,6 +10,7 @@ from typing import Any
 
 from capsight.datasets.digests import training_digests
 from capsight.datasets.sample import Sample
+from capsight.labels import letters
 from capsight.settings import Settings
 
 Card = dict[str, Any]
@@ -26,6 +28,7 @@ TERMS = {
 }
 UNRESTRICTED = {"wcebleedgen", "wcebleedgen-test"}
 FEW_FRAMES = 500
+NO_CLINICAL_USE = "Any clinical use: this is research software, not a medical device."
 # Each with the labels that would teach it. Angiectasia is the small bowel's commonest bleeder.
 COMMON_LESIONS = {
     "angiectasia": ("angiectasia", "angioectasia", "angiodysplasia"),
@@ -33,12 +36,12 @@ COMMON_LESIONS = {
     "ulcer": ("ulcer",),
     "tumor": ("tumor", "polyp"),
     "erosion": ("erosion",),
-    "lymphangiectasia": ("lymphangiectasia",),
+    "lymphangiectasia": ("lymphangiectasia", "lymphangiectasis"),
     "villous atrophy": ("villous atrophy", "celiac"),
     "varices": ("varices", "varix"),
-    "diverticulum": ("diverticulum",),
+    "diverticulum": ("diverticulum", "diverticula"),
     "worms": ("worm", "worms"),
-    "foreign body": ("foreign body",),
+    "foreign body": ("foreign body", "foreign bodies"),
 }
 PARTS = {
     **dict.fromkeys(("settings", "training", "validation"), dict),
@@ -76,7 +79,7 @@ def new_card(
         "validation": validation,
         "terms": _terms({source.lower() for source in sources}),
         "not_validated": [
-            "Any clinical use: this is research software, not a medical device.",
+            NO_CLINICAL_USE,
             *_doubts(samples, diseases, groups),
             *(
                 f"Finding {lesion}: it was taught by simulation alone, and is listed as {disease}."
@@ -89,9 +92,24 @@ def new_card(
     }
 
 
+def imported_card(diseases: Sequence[str], assumed: dict[str, str], terms: list[str]) -> Card:
+    return {part: kind() for part, kind in PARTS.items()} | {
+        "method": "imported",
+        "diseases": list(diseases),
+        "imported": assumed,
+        "training": {"frames": {}, "sources": {}},
+        "terms": terms,
+        "not_validated": [
+            NO_CLINICAL_USE,
+            "Its accuracy and calibration: capsight does not know what it was trained on.",
+        ],
+        "not_taught": not_taught(diseases),
+    }
+
+
 def not_taught(diseases: Sequence[str]) -> list[str]:
-    known = {word for disease in diseases for word in (disease, *disease.split())}
-    return [lesion for lesion, labels in COMMON_LESIONS.items() if known.isdisjoint(labels)]
+    known = {letters(word) for name in diseases for word in (name, *re.split(r"[\s_-]", name))}
+    return [name for name, ways in COMMON_LESIONS.items() if known.isdisjoint(map(letters, ways))]
 
 
 def check_card(card: Card, diseases: Sequence[str]) -> None:
@@ -109,7 +127,8 @@ def describe(card: Card) -> str:
         "Not validated": card["not_validated"],
         "Validation": card["validation"] or "none recorded; `capsight evaluate` measures it",
         "Taught since training": card["taught"],
-        "Training data": training,
+        "Assumed at import": card.get("imported"),
+        "Training data": "not known" if "imported" in card else training,
         "Terms of the data": card["terms"],
         "Settings": card["settings"],
     }

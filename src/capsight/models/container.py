@@ -61,5 +61,17 @@ def read_container(path: Path) -> tuple[dict[str, Any], Arrays, str]:
     raise damaged(path)
 
 
+def stated_checksum(path: Path) -> str:
+    with safe_open(path, "numpy") as file:
+        return file.metadata()["sha256"]
+
+
 def damaged(path: Path) -> InputError:
+    with path.open("rb") as file:
+        start = file.read(9)
+    # ONNX begins with the field of its version, and safetensors has its JSON from byte 8.
+    if start[:1] == b"\x08" and start[8:] != b"{":
+        return InputError(
+            f"{path} looks like an ONNX file. Import it first: capsight import {path} --out FILE"
+        )
     return InputError(f"{path} is damaged, or is not a capsight model. Copy or train it again.")

@@ -21,6 +21,7 @@ from capsight.parallel import batches, in_order
 
 # Each kind of detector by the name that a model file gives it. Imported when first needed.
 DETECTORS = {
+    "imported": "capsight.imported.detector:ImportedDetector",
     "mlda": "capsight.mlda.detector:MldaDetector",
     "network": "capsight.network.detector:NetworkDetector",
     "taught": "capsight.teaching.detector:TaughtDetector",

@@ -68,9 +68,11 @@ def model_notes(study: Study) -> Facts:
     frames = counted(sum(card["training"]["frames"].values()), "frame")
     taught = ", then taught from readers’ decisions" if card["taught"] else ""
     method = METHODS.get(card["method"], card["method"])
+    origin = "An imported model" if "imported" in card else f"{method}, trained on {frames}"
+    looks_for = any_of(study.diseases)
     notes = {
-        "Model": f"{method}, trained on {frames}{taught} ({study.record.model_fingerprint[:8]}).",
-        "Looks for": f"{any_of(study.diseases).capitalize()}. It can miss any of these.",
+        "Model": f"{origin}{taught} ({study.record.model_fingerprint[:8]}).",
+        "Looks for": f"{looks_for[:1].upper()}{looks_for[1:]}. It can miss any of these.",
         "Does not look for": f"{any_of((*card['not_taught'], 'anything else')).capitalize()}.",
         "Not validated": "\n".join(card["not_validated"]),
         "Terms of its data": "\n".join(card["terms"]),

@@ -1,0 +1,1 @@
+"""Running ONNX graphs that may come from anyone."""
