@@ -6,7 +6,7 @@ from importlib import import_module
 from pathlib import Path
 
 SPEED = ("scan", "kernel", "commands", "length", "formats", "page", "audit", "teaching")
-SPEED += ("study_stage",)
+SPEED += ("study_stage", "imported")
 ON_REQUEST = ("accuracy", "teaching_accuracy", "ranking")  # these train models
 
 

@@ -43,7 +43,7 @@ def test_a_graph_cannot_read_another_file(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     ("field", "value", "message"),
-    [("op_type", "Loop", "the operator b'Loop'"), ("domain", "custom", "more than arithmetic")],
+    [("op_type", "Loop", "the operator 'Loop'"), ("domain", "custom", "the domain 'custom'")],
 )
 def test_a_graph_cannot_loop_or_call_custom_operators(field, value, message):
     model = small_network()

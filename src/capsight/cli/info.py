@@ -8,7 +8,7 @@ from typer import Argument
 from capsight.cli.options import Json
 
 LIBRARIES = ("capsight", "numpy", "numba", "av", "pillow", "pydicom", "onnxruntime", "scikit-learn")
-EXTRAS = ("torch", "timm", "distributed")
+EXTRAS = ("torch", "timm", "distributed", "onnxruntime-gpu", "onnxruntime-directml")
 
 
 def info(

@@ -42,7 +42,9 @@ class ImportedDetector:
                 grids.append(features(outputs[1], placement.to_input(view.box)))
         abnormality, scores = np.array(rows)[:, 0], np.array(rows)[:, 1:]
         labels = np.where(abnormality >= THRESHOLD, scores.argmax(axis=1), -1)
-        return Predictions(labels, abnormality, scores, np.float32(grids) if grids else None)
+        return Predictions(
+            labels, abnormality, scores, np.array(grids, np.float32) if grids else None
+        )
 
     def outline(self, image: Image, view: View, disease: str) -> Mask:
         """The whole view, where the model does not say where in it."""

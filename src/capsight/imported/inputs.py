@@ -49,18 +49,21 @@ def preprocessing(
     whole_numbers = TYPES[given.type.tensor_type.elem_type] == "uint8"
     unit = yolo or stated.get("author") == "Ultralytics"
     usual = "none" if whole_numbers else "unit" if unit else "imagenet"
+    mean: Any
+    std: Any
     mean, std = NORMALIZATIONS[options.normalize or usual]
     if not (options.normalize or whole_numbers):
         mean = stated.get("mean", stated.get("image_mean", mean))
         std = stated.get("std", stated.get("image_std", std))
+    mean, std = options.mean or mean, options.std or std
     last = _channels_last(shape)
     height, width = shape[1:3] if last else shape[2:]
     try:
         made = Preprocessing(
             width=width,
             height=height,
-            mean=options.mean or mean,
-            std=options.std or std,
+            mean=mean,
+            std=std,
             bgr=options.bgr,
             channels_last=last,
             letterbox=yolo if options.letterbox is None else options.letterbox,

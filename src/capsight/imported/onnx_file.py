@@ -24,8 +24,9 @@ def read_onnx(path: Path) -> tuple[onnx.ModelProto, dict[str, Any]]:
     model = onnx.ModelProto()
     with suppress(DecodeError):
         model.ParseFromString(path.read_bytes())
-    if not (model.graph.node and model.graph.output and model.opset_import):
-        raise InputError("it is not an ONNX file, or is cut short. Export the model as ONNX.")
+    named = {type(output.name) for output in model.graph.output} == {str}  # bytes, if damaged
+    if not (named and model.graph.node and model.opset_import):
+        raise InputError("it is not an ONNX file, or is damaged. Export the model as ONNX.")
     stated: dict[str, Any] = {}
     for name in CONFIGS:
         with suppress(OSError, ValueError, KeyError, TypeError):

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from capsight.imported.resizing import Filter
+
 
 @dataclass(frozen=True)
 class ImportOptions:
@@ -17,5 +19,5 @@ class ImportOptions:
     std: list[float] | None = None
     bgr: bool = False
     letterbox: bool | None = None
-    resize: str | None = None
+    resize: Filter | None = None
     picture_only: bool = False

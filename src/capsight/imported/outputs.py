@@ -9,19 +9,20 @@ from numpy.typing import NDArray
 
 from capsight.detector import NORMAL
 from capsight.errors import InputError
-from capsight.imported.postprocessing import Postprocessing
+from capsight.imported.postprocessing import Kind, Postprocessing
 
 NAME_KEYS = ("names", "id2label", "labels", "classes", "class_names", "label_names", "categories")
 LINEAR = ("Gemm", "MatMul", "Conv", "ConvTranspose", "Add", "Sub", "QGemm", "QLinearConv")
 # These leave logits logits, and probabilities probabilities.
-NEUTRAL = ("Identity", "Reshape", "Flatten", "Squeeze", "Unsqueeze", "Transpose", "Cast", "Resize")
-NEUTRAL += ("QuantizeLinear", "DequantizeLinear", "GlobalAveragePool", "ReduceMean")  # type: ignore[assignment]
+NEUTRAL = {"Identity", "Reshape", "Flatten", "Squeeze", "Unsqueeze", "Transpose", "Cast", "Resize"}
+NEUTRAL |= {"QuantizeLinear", "DequantizeLinear", "GlobalAveragePool", "ReduceMean"}
+LEAST_PIXELS = 6  # of a usual box's largest coordinate
 ROUNDING = 0.02  # of a probability in 8 or 16 bits
 
 
 class OutputLayout(NamedTuple):
     classes: int  # 0 if the shape does not tell
-    kind: str
+    kind: Kind
     channels_last: bool = False
 
     def fits(self, count: int) -> bool:
@@ -61,11 +62,11 @@ def layouts(shape: tuple[int, ...], size: tuple[int, int], masks: int) -> list[O
 def are_boxes(after: Postprocessing, trials: list[NDArray[Any]]) -> bool:
     """Other detectors share YOLO's shapes, with boxes that are undecoded or in shares of 1."""
     table = np.hstack([after.table(output) for output in trials])
-    corners = np.vstack([after.corners(output) for output in trials])
-    if (corners[:, 2:] < corners[:, :2]).any() or 0 < table[:4].max() <= 2:
+    if 0 < np.median(table[:4].max(axis=0)) < LEAST_PIXELS:
         return False
     if after.kind == "end-to-end":
-        return _probabilities(table[4]) and not (table[5] % 1).any()
+        numbered = np.median(table[2:4] - table[:2]) >= 0 and not (table[5] % 1).any()
+        return bool(numbered) and _probabilities(after.by_class(table.T))
     return _probabilities(table[4 : 4 + (after.kind == "yolov5") + len(after.classes)])
 
 

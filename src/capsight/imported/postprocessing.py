@@ -12,6 +12,8 @@ from capsight.errors import InputError
 from capsight.frames.color_grid import Floats
 from capsight.imported.classes import checked
 
+Kind = Literal["classifier", "segmenter", "yolov5", "yolov8", "end-to-end"]
+
 CONFIDENCE, OVERLAP, MOST_BOXES = 0.25, 0.45, 300  # as in YOLOv5
 YOLOS = ("yolov5", "yolov8", "end-to-end")
 
@@ -19,7 +21,7 @@ YOLOS = ("yolov5", "yolov8", "end-to-end")
 class Postprocessing(BaseModel, frozen=True):
     """A place is a classifier's one answer, a segmenter's pixel or a detector's box."""
 
-    kind: Literal["classifier", "segmenter", "yolov5", "yolov8", "end-to-end"]
+    kind: Kind
     classes: Annotated[tuple[str, ...], AfterValidator(checked)]  # a disease each, or normal
     channels_last: bool = False
     activation: Literal["softmax", "sigmoid", "none"] = "none"
@@ -68,15 +70,17 @@ class Postprocessing(BaseModel, frozen=True):
         abnormality = table.sum(axis=0).max() if self.exclusive else scores.max()
         return np.append(abnormality, scores).clip(0, 1).astype(np.float64)
 
-    def corners(self, output: NDArray[Any]) -> Floats:
-        """(boxes, 4): left, top, right and bottom, in the input's pixels."""
-        first, second = np.split(self.table(output)[:4].T, 2, axis=1)
-        ready = self.kind == "end-to-end"
-        return np.hstack([first, second] if ready else [first - second / 2, first + second / 2])
-
     def boxes(self, output: NDArray[Any], disease: int) -> Floats:
-        """The best, and the other confident ones that non-maximum suppression leaves."""
-        confidence, corners = self.by_disease(output)[disease], self.corners(output)
+        """The best, and the other confident ones that non-maximum suppression leaves.
+
+        Each is its left, top, right and bottom, in the input's pixels.
+        """
+        first, second = np.split(self.table(output)[:4].T, 2, axis=1)
+        ready, table = self.kind == "end-to-end", self.by_disease(output)
+        corners = np.hstack([first, second] if ready else [first - second / 2, first + second / 2])
+        # A box is its best class's, unless it is this disease's best too.
+        confidence = table[disease] * (table.argmax(axis=0) == disease)
+        confidence[table[disease].argmax()] = table[disease].max()
         order = np.argsort(-confidence, kind="stable")[: max((confidence > CONFIDENCE).sum(), 1)]
         left, kept = corners[order], list[Floats]()
         while len(left) and len(kept) < MOST_BOXES:
@@ -85,5 +89,5 @@ class Postprocessing(BaseModel, frozen=True):
             sides = np.minimum(best[2:], left[:, 2:]) - np.maximum(best[:2], left[:, :2])
             shared = sides.clip(0).prod(axis=1)
             both = (best[2:] - best[:2]).prod() + (left[:, 2:] - left[:, :2]).prod(axis=1)
-            left = left[shared <= OVERLAP * (both - shared)]
+            left = left if ready else left[shared <= OVERLAP * (both - shared)]
         return np.array(kept)

@@ -58,8 +58,7 @@ def _understand(
     if options.output not in (None, *outputs):
         raise InputError(f"--output takes one of the model's outputs: {outputs!a}.")
     session = _session(model, outputs)
-    found = [(name, layout) for name, layout in _layouts(session, outputs)]
-    found = [(name, layout) for name, layout in found if options.output in (None, name)]
+    found = [pair for pair in _layouts(session, outputs) if options.output in (None, pair[0])]
     fitting = [(name, layout) for name, layout in found if names and layout.fits(len(names))]
     for name, layout in fitting:
         yolo, labels = layout.kind in YOLOS, class_labels(names or [], options.normal)

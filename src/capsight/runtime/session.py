@@ -58,8 +58,7 @@ class Session:
                 raise _failure(error) from error
 
     def _open(self, device: str) -> None:
-        with _alone:
-            library = _library()
+        library = _library()
         options = library.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = 4
@@ -100,8 +99,13 @@ def open_each(graphs: Iterable[bytes]) -> None:
     _ = [Session(content) for content in graphs]
 
 
-@cache
 def _library() -> Any:
+    with _alone:  # The arena can be registered only once.
+        return _load_library()
+
+
+@cache
+def _load_library() -> Any:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read when the library loads
     import onnxruntime as library
 
