@@ -15,10 +15,7 @@ from capsight.errors import NO_RUNTIME, InputError, explain
 # Each is the function of that name in the module of that name.
 COMMANDS = (
     *("demo", "scan", "review", "report", "batch", "teach", "export"),
-    *("train",),
-    *("evaluate",),
-    *("score", "compare"),
-    *("audit", "reproduce", "info"),
+    *("train", "import", "evaluate", "score", "compare", "audit", "reproduce", "info"),
 )
 
 
