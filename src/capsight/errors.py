@@ -1,5 +1,7 @@
 """The error for a user's mistake."""
 
+from collections.abc import Sequence
+
 NO_RUNTIME = (
     "This computer lacks Microsoft's Visual C++ runtime, which capsight needs. Install it from "
     "https://aka.ms/vs/17/release/vc_redist.x64.exe, and start capsight again."
@@ -21,3 +23,9 @@ def explain(error: Exception) -> str:
         return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
     known = isinstance(error, InputError | OSError)
     return str(error) if known else f"{type(error).__name__}: {error}"
+
+
+def some(names: Sequence[str], listed: int = 5) -> str:
+    """The first few, for a message."""
+    rest = len(names) - listed
+    return ", ".join(names[:listed]) + f" and {rest:,} more" * (rest > 0)

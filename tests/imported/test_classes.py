@@ -18,7 +18,7 @@ def test_the_user_can_keep_a_landmark():
 
 
 @pytest.mark.parametrize(
-    "names", [["normal"], [""], ["Unreadable"], ["a\x1b[2J"], ["a" * 61], [*map(str, range(101))]]
+    "names", [["normal"], [""], ["Unreadable"], ["a\x1b[2J"], ["a" * 41], [*map(str, range(101))]]
 )
 def test_unusable_names_are_refused(names):
     with pytest.raises(InputError, match="--classes"):

@@ -14,7 +14,7 @@ from capsight.datasets.predictions import ALIASES, SCORE_PREFIX, Floats, cell_fa
 from capsight.datasets.table import Fault, NoHeader, Row, read_rows, refuse_faults
 from capsight.detector import NORMAL, THRESHOLD, UNREADABLE
 from capsight.errors import InputError
-from capsight.labels import letters, plain
+from capsight.labels import is_disease, letters, plain
 
 OWN_ALIASES = {
     "frame": ("frame_number", "frame_index", "frame_idx", "frame_id", "frame_no"),
@@ -27,7 +27,6 @@ NOT_CLASSES = re.compile(
     + r"|truth|visibility|index|id|unnamed.*|time.*|seconds|[xywh]\d?|[xy].?(min|max|center)"
     + "|width|height|patient.*"
 )
-HEALTHY = ("normal", "nofinding", "nofindings", "healthy", "negative", "background")
 UNNAMED = "lesion"  # the disease of a table that names none
 
 
@@ -114,9 +113,8 @@ def _class_columns(rows: Sequence[Row]) -> list[str]:
 
 def _class_named(text: str) -> str:
     """Landmarks and a dirty view are not diseases."""
-    key = letters(text)
-    healthy = key in HEALTHY or any(names.get(key) == NORMAL for names in OWN_NAMES.values())
-    return NORMAL if healthy else plain(text)
+    published = any(names.get(letters(text)) == NORMAL for names in OWN_NAMES.values())
+    return NORMAL if published or not is_disease(text) else plain(text)
 
 
 def _by_confidence(labels: Sequence[str] | None, values: Floats) -> Floats:

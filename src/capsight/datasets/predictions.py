@@ -5,7 +5,7 @@ import re
 from collections import ChainMap
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +17,7 @@ from capsight.datasets.sample import Sample
 from capsight.datasets.table import Fault, Row, read_rows, refuse_faults
 from capsight.detector import NORMAL, UNREADABLE
 from capsight.errors import InputError
-from capsight.labels import CAPSULE_VISION_CLASSES, letters, plain, spelled_as
+from capsight.labels import CAPSULE_VISION_CLASSES, class_meant, letters, plain, spelled_as
 
 Floats = NDArray[np.float64]
 
@@ -57,11 +57,7 @@ def read_predictions(path: Path, truth: Sequence[Sample]) -> PredictionTable:
     known = [*classes, NORMAL]
     own = ChainMap(*(OWN_NAMES[s] for s in {sample.source for sample in truth} if s in OWN_NAMES))
 
-    @cache
-    def class_of(name: str) -> str:
-        name = spelled_as(plain(name), known)
-        return name if name in known else spelled_as(own.get(letters(name), name), known)
-
+    class_of = cache(partial(class_meant, known=known, own_names=own))
     submission = set(CHALLENGE_LABELS) <= set(header)
     # Ties go to the challenge's first class, whatever the order of the columns.
     columns = _score_columns(path, [*CHALLENGE_LABELS] if submission else header, known, own)

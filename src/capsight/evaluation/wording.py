@@ -31,11 +31,6 @@ def cell(value: Any) -> str:
     return f"{value:,}" if isinstance(value, int) else str(value)
 
 
-def some(names: Sequence[str], listed: int = 5) -> str:
-    rest = len(names) - listed
-    return ", ".join(names[:listed]) + f" and {rest:,} more" * (rest > 0)
-
-
 def with_interval(metrics: Metrics, *keys: str) -> str:
     """The metric found under these keys, and its interval where it has one."""
     value: Any = metrics

@@ -1,11 +1,10 @@
 """Opening an input, whatever it is."""
 
 import os
-from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from capsight.errors import InputError
+from capsight.errors import InputError, some
 from capsight.frames.images.source import FolderSource, ImageSource
 from capsight.frames.inventory import Inventory
 from capsight.frames.kinds import START_BYTES, FileKind, kind_by_start
@@ -24,7 +23,6 @@ PLURALS = {
     FileKind.IMAGE: "images",
     FileKind.ODD_IMAGE: "images that are not named or saved as JPEG, PNG, BMP, TIFF or WebP",
 }
-MOST_NAMED = 3
 
 
 def open_source(path: str | os.PathLike[str], crop: Crop | None = None) -> Source:
@@ -91,7 +89,7 @@ def _open_folder(path: Path) -> Source:
 
 
 def _refuse_unread(path: Path, held: dict[FileKind, list[str]]) -> None:
-    found = " and ".join(f"{PLURALS[kind]} ({_some(names)})" for kind, names in held.items())
+    found = " and ".join(f"{PLURALS[kind]} ({some(names)})" for kind, names in held.items())
     if len(held) > 1:
         raise InputError(
             f"{path}: it holds {found}, and one study would leave some unread. Scan one file or "
@@ -101,8 +99,3 @@ def _refuse_unread(path: Path, held: dict[FileKind, list[str]]) -> None:
         raise InputError(f"{path}: it holds {found}. Scan one, or use `capsight batch`.")
     if FileKind.ODD_IMAGE in held:
         raise InputError(f"{path}: it holds only {found}. Rename or convert them.")
-
-
-def _some(names: Sequence[str]) -> str:
-    more = len(names) - MOST_NAMED
-    return ", ".join(names[:MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")

@@ -1,32 +1,17 @@
 """An imported model's class names, and which of them are not diseases."""
 
-import re
 from collections.abc import Sequence
 
 from capsight.detector import NORMAL, UNREADABLE
 from capsight.errors import InputError
-from capsight.labels import NEGATIONS, letters, plain
-
-MOST_DISEASES = 100  # a study keeps a frame's label in one signed byte
-LONGEST_NAME = 60
-# By `letters`: health, then landmarks and the view's quality.
-NOT_DISEASES = frozenset(
-    """
-    normal healthy negative none background bg mucosa normalmucosa normalcleanmucosa
-    mouth esophagus zline stomach pylorus ampullaofvater smallbowel smallintestine ileocecalvalve
-    colon goodview reducedview reducedmucosalview noview bubbles dirt
-    """.split()  # noqa: SIM905
-)
-FINDINGS = ("finding", "lesion", "disease", "abnormality", "anomaly", "bleed", "bleeding", "blood")
+from capsight.labels import LONGEST_LABEL, MOST_DISEASES, is_disease, letters, plain
 
 
 def class_labels(names: Sequence[str], normal: Sequence[str] | None) -> tuple[str, ...]:
     """Each class's disease, or normal. Two spellings of one name are one disease."""
     keys = [letters(name) for name in names]
     if normal is None:
-        # Not every "non-" denies a finding: non-specific inflammation is one.
-        denial = f"({'|'.join(NEGATIONS)})({'|'.join(map(re.escape, (*keys, *FINDINGS)))})s?"
-        healthy = {key for key in keys if key in NOT_DISEASES or re.fullmatch(denial, key)}
+        healthy = {letters(name) for name in names if not is_disease(name, names)}
     else:
         healthy = set(map(letters, normal))
         if not healthy <= set(keys):
@@ -45,9 +30,9 @@ def checked(labels: tuple[str, ...]) -> tuple[str, ...]:
             "Name its classes with --classes, and those that are not diseases with --normal."
         )
     for name in diseases:
-        if not (0 < len(name) <= LONGEST_NAME and name.isprintable()) or name == UNREADABLE:
+        if not (0 < len(name) <= LONGEST_LABEL and name.isprintable()) or name == UNREADABLE:
             raise InputError(
-                f"a class cannot be called {name[:LONGEST_NAME]!r}. Give --classes names of 1 to "
-                f"{LONGEST_NAME} printable characters, other than {UNREADABLE}."
+                f"a class cannot be called {name[:LONGEST_LABEL]!r}. Give --classes names of 1 to "
+                f"{LONGEST_LABEL} printable characters, other than {UNREADABLE}."
             )
     return labels

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from capsight.imported.resizing import Filter
+from capsight.frames.resampling import Filter
 
 
 @dataclass(frozen=True)

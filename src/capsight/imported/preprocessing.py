@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, Field, FiniteFloat
 
 from capsight.frames.color_grid import Floats
+from capsight.frames.resampling import Filter
 from capsight.frames.view import Image, View
-from capsight.imported.resizing import Box, Filter, resize
+from capsight.imported.resizing import Box, resize
 from capsight.runtime.session import Session
 
 Side = Annotated[int, Field(ge=8, le=2048)]

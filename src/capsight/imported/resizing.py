@@ -3,43 +3,26 @@
 Pillow's order and rounding are kept, since noise of half a level can move a score by 0.02.
 """
 
-from functools import lru_cache
-from typing import Literal
-
 import numpy as np
 from numpy.typing import NDArray
 
 from capsight.compiled import compiled
 from capsight.frames.color_grid import Floats
+from capsight.frames.resampling import Filter, filter_taps
 from capsight.frames.view import Image, read_only
 
 Box = tuple[int, int, int, int]  # left, top, right and bottom, the last two exclusive
-Filter = Literal["bilinear", "bicubic", "opencv"]
 
 
-def resize(image: Image, source: Box, planes: Floats, target: Box, method: str, to: Floats) -> None:
+def resize(
+    image: Image, source: Box, planes: Floats, target: Box, method: Filter, to: Floats
+) -> None:
     """Fill a box of the planes from a box of the frame. `to` is each color's scale and shift."""
     columns, rows = (
-        _taps(source[i + 2] - source[i], target[i + 2] - target[i], method) for i in (0, 1)
+        filter_taps(source[i + 2] - source[i], target[i + 2] - target[i], method) for i in (0, 1)
     )
     flat = read_only(image).reshape(len(image), -1)
     _resample(flat, *source[:2], *rows, *columns, method != "opencv", planes, *target[:2], to)
-
-
-@lru_cache(256)
-def _taps(length: int, size: int, method: str) -> tuple[NDArray[np.int64], Floats]:
-    """Each output's first input, and the weights from there on."""
-    stretch = 1 if method == "opencv" else max(length / size, 1)  # OpenCV does not smooth.
-    reach = stretch * (2 if method == "bicubic" else 1)
-    count = 1 if length == size else min(int(np.ceil(2 * reach)), length)
-    centers = (np.arange(size) + 0.5) * length / size - 0.5
-    first = np.clip(np.floor(centers - reach) + 1, 0, length - count) if count > 1 else centers
-    first = first.round().clip(0, length - 1).astype(np.int64)
-    x = np.abs(first[:, None] + np.arange(count) - centers[:, None]) / stretch
-    weights = np.maximum(1 - x, 0)
-    if method == "bicubic":
-        weights = np.where(x < 1, (1.5 * x - 2.5) * x * x + 1, (x < 2) * (1 - x) * (x - 2) ** 2 / 2)
-    return first, (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
 
 
 @compiled

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from capsight.datasets.digests import training_digests
+from capsight.datasets.digests import training_digests, without_digests
 from capsight.datasets.sample import Sample
 from capsight.labels import letters
 from capsight.settings import Settings
@@ -25,8 +25,10 @@ TERMS = {
     "kvasir-capsule-seg": "KvasirCapsule-SEG (Jha et al., CBMS 2021): research and academic use.",
     "kvasir-seg": "Kvasir-SEG (Jha et al., MMM 2020): research and education.",
     "kvasir-capsule": "Kvasir-Capsule (Smedsrud et al. 2021): research and education.",
+    "see-ai": "SEE-AI (Yokote et al., DEN Open 2024): CC BY 4.0, as others report it.",
+    "galar": "Galar (Le Floch et al., Scientific Data 2025): CC BY 4.0, as others report it.",
 }
-UNRESTRICTED = {"wcebleedgen", "wcebleedgen-test"}
+UNRESTRICTED = {"wcebleedgen", "wcebleedgen-test", "see-ai", "galar"}
 FEW_FRAMES = 500
 NO_CLINICAL_USE = "Any clinical use: this is research software, not a medical device."
 # Each with the labels that would teach it. Angiectasia is the small bowel's commonest bleeder.
@@ -119,7 +121,7 @@ def check_card(card: Card, diseases: Sequence[str]) -> None:
 
 
 def describe(card: Card) -> str:
-    training = {key: value for key, value in card["training"].items() if key != "frame_digests"}
+    training = without_digests(card)["training"]
     sections = {
         "Method": card["method"],
         "Looks for": ", ".join(card["diseases"]) + " (normal means that it found none of these)",
@@ -182,7 +184,9 @@ def _doubts(
         return
     with_normals = {sample.source for sample in samples if sample.label not in diseases}
     for disease in diseases:
-        if len(groups[disease]) < 2:
+        if not groups[disease]:
+            yield f"Finding {disease} in unseen patients: its frames name no patients."
+        elif len(groups[disease]) < 2:
             yield f"Finding {disease} in unseen patients: all its frames come from one group."
         elif with_normals.isdisjoint(s.source for s in samples if s.label == disease):
             yield f"Finding {disease} in unseen patients: its sources have no normal frames."

@@ -17,7 +17,7 @@ METHODS = {
     "mlda": "capsight.mlda.training:train_detector",
     "network": "capsight.network.training.train:train_detector",
 }
-MOST_DISEASES = 50  # the paper's method has a machine for each pair
+MOST_TRAINED = 50  # diseases: the paper's method has a machine for each pair
 
 
 def train(samples: Sequence[Sample], settings: Settings, progress: Progress = silent) -> Model:
@@ -27,9 +27,9 @@ def train(samples: Sequence[Sample], settings: Settings, progress: Progress = si
     pdf_named(settings.pdf)
     findings = [finding for sample in samples for finding in findings_of(sample)]
     labels = {finding.label for finding in findings}
-    if NORMAL not in labels or not 1 < len(labels) <= MOST_DISEASES + 1:
+    if NORMAL not in labels or not 1 < len(labels) <= MOST_TRAINED + 1:
         raise InputError(
-            f"Training needs frames labelled `{NORMAL}`, and 1 to {MOST_DISEASES} diseases. "
+            f"Training needs frames labelled `{NORMAL}`, and 1 to {MOST_TRAINED} diseases. "
             f"The data has {len(labels)} label(s): {', '.join(sorted(labels)[:10])}."
         )
     detector, validation = resolve_name(METHODS[settings.method])(samples, settings, progress)

@@ -28,8 +28,8 @@ class Graph:
     def __reduce__(self) -> tuple[type, tuple[bytes]]:
         return Graph, (self.content,)
 
-    def run(self, picture: Image) -> tuple[Floats, Floats, Floats]:
+    def run(self, picture: Image | Floats) -> tuple[Floats, Floats, Floats]:
         """Logits (diseases,), logit maps (diseases, h, w) and features (depth, h / 2, w / 2)."""
-        planes = picture.transpose(2, 0, 1)[None].astype(np.float32, order="C")
+        planes = picture.transpose(2, 0, 1)[None].astype(np.float32, order="C", copy=False)
         logits, maps, features = self._session.run(planes, OUTPUTS)
         return logits[0], maps[0], features[0]

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from capsight.compiled import add_vector, compiled, compiled_brief
+from capsight.frames.resampling import filter_taps
 from capsight.frames.view import Image, View, read_only
 
 Floats = NDArray[np.float32]
@@ -32,7 +33,7 @@ def square(image: Image, view: View, inside: View) -> Image:
     """The view's box as a square, filled only where `inside` covers it."""
     left, top, right, bottom = view.box
     size = inside.width
-    rows, columns = _taps(bottom - top, size), _taps(right - left, size)
+    rows, columns = (filter_taps(side, size, "bilinear") for side in (bottom - top, right - left))
     picture = np.zeros((size, size, 3), np.uint8)
     _resample(read_only(image), left, top, right, *rows, *columns, inside.spans, picture)
     return picture
@@ -46,17 +47,6 @@ def upright(picture: Image, turns: int = 0, mirrored: bool = False) -> tuple[Flo
     """
     planes, turns = _upright_planes(picture, circle(len(picture)).spans, turns, mirrored)
     return planes.transpose(1, 2, 0), turns
-
-
-@cache
-def _taps(length: int, size: int) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
-    """A triangle filter: each output's first input, and the weights from there on."""
-    reach = max(length / size, 1)
-    count = min(int(np.ceil(2 * reach)), length)
-    centers = (np.arange(size) + 0.5) * length / size - 0.5
-    first = np.clip(np.floor(centers - reach) + 1, 0, length - count).astype(np.int64)
-    weights = np.maximum(reach - np.abs(first[:, None] + np.arange(count) - centers[:, None]), 0)
-    return first, (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
 
 
 @compiled

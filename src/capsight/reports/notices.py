@@ -65,10 +65,12 @@ def viewing(viewed: NDArray[np.bool_], repeats: Sequence[tuple[int, int]]) -> st
 
 def model_notes(study: Study) -> Facts:
     card = study.record.card
-    frames = counted(sum(card["training"]["frames"].values()), "frame")
     taught = ", then taught from readers’ decisions" if card["taught"] else ""
-    method = METHODS.get(card["method"], card["method"])
-    origin = "An imported model" if "imported" in card else f"{method}, trained on {frames}"
+    if card["method"] in METHODS:
+        frames = counted(sum(card["training"]["frames"].values()), "frame")
+        origin = f"{METHODS[card['method']]}, trained on {frames}"
+    else:
+        origin = "An imported model" if study.record.has_model else "None here: a table of scores"
     looks_for = any_of(study.diseases)
     notes = {
         "Model": f"{origin}{taught} ({study.record.model_fingerprint[:8]}).",

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 from capsight.detector import NORMAL, THRESHOLD, UNREADABLE
 from capsight.errors import InputError
 from capsight.frames.view import Mask
+from capsight.labels import LONGEST_LABEL
 from capsight.study.findings import Finding
 from capsight.study.folder import Study
 
@@ -25,7 +26,7 @@ GRADES = {
     "P1": "uncertain bleeding potential",
     "P2": "high bleeding potential",
 }
-LONGEST_TEXT = {"label": 40, "term": 80, "size": 40, "note": 5000}  # characters
+LONGEST_TEXT = {"label": LONGEST_LABEL, "term": 80, "size": 40, "note": 5000}  # characters
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from typing import Any
 
 from capsight.errors import InputError
 from capsight.models.card import Card, not_taught
+from capsight.models.file import load_model
 from capsight.models.model import Model
 from capsight.progress import Progress, silent
 from capsight.study.folder import Study
@@ -87,7 +88,7 @@ def _model_of(studies: Sequence[Study]) -> Model:
     latest = {name: study for name, study in latest.items() if name[:12] not in earlier}
     if len(latest) != 1:
         raise InputError("The studies were scanned with different models. Choose one with --model.")
-    return latest.popitem()[1].model()
+    return latest.popitem()[1].model() or load_model()
 
 
 def _unlearned(cases: Sequence[Case], before: TaughtDetector, learned: Sequence[str]) -> list[str]:

@@ -20,17 +20,16 @@ from capsight.datasets.sample import Sample
 from capsight.datasets.yolo_labels import labelled
 from capsight.detector import NORMAL
 from capsight.errors import InputError
-from capsight.labels import SYNONYMS, letters, plain
+from capsight.labels import LANDMARKS_AND_VIEWS, SYNONYMS, is_healthy, letters, plain
 
 log = logging.getLogger(__name__)
 
 # By `letters`. YOLO folders are mostly made from the published sets, and keep their names.
-HEALTHY = (NORMAL, "normalcleanmucosa", "normalmucosa", "healthy", "background", "nonbleeding")
 LABELS = {
     **{letters(name): label for name, label in (galar.LABELS | see_ai.LABELS).items()},
     **kvasir_capsule.SPELLED_LABELS,
     **SYNONYMS,
-    **dict.fromkeys((*HEALTHY, "bubbles", "dirt"), NORMAL),
+    **dict.fromkeys(LANDMARKS_AND_VIEWS, NORMAL),
 }
 IMAGE_FOLDERS = ("images", "jpegimages")
 NOT_LABELS = re.compile(rf"classes|readme.*|{'|'.join(FOLDS)}")  # other text files, by their stems
@@ -64,8 +63,13 @@ def from_file(path: Path, own_classes: bool) -> list[Sample]:
 
 
 def _samples(root: Path, description: YoloDescription, own_classes: bool) -> list[Sample]:
-    known = dict.fromkeys(HEALTHY, NORMAL) if own_classes else LABELS
-    names = {n: known.get(letters(name), plain(name)) for n, name in description.names.items()}
+    known, given = {} if own_classes else LABELS, description.names
+    names = {
+        number: NORMAL
+        if is_healthy(name, given.values())
+        else known.get(letters(name), plain(name))
+        for number, name in given.items()
+    }
     files = _label_files(root, list(description.folds))
     samples = []
     for path, file in files.items():

@@ -4,12 +4,11 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from capsight.datasets.sample import Sample
-from capsight.errors import InputError
+from capsight.errors import InputError, some
 from capsight.evaluation.images import ScoredImages
 from capsight.evaluation.videos.pairing import PairedVideo
 from capsight.evaluation.videos.scoring import ScoredVideos
 from capsight.evaluation.videos.truth import VideoTruth
-from capsight.evaluation.wording import some
 from capsight.labels import plain, spelled_as
 
 

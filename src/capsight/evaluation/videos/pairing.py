@@ -14,13 +14,12 @@ from capsight.datasets.locating import entries
 from capsight.datasets.reading import read_datasets
 from capsight.datasets.sample import Sample
 from capsight.datasets.table import NoHeader, refuse_faults
-from capsight.errors import InputError
+from capsight.errors import InputError, some
 from capsight.evaluation.videos.naming import names_by_study, recording_name
 from capsight.evaluation.videos.published import IMAGE_KINDS, places, sample_marks
 from capsight.evaluation.videos.reading import reading_marks
 from capsight.evaluation.videos.table import marks_of, truth_rows
 from capsight.evaluation.videos.truth import Mark, VideoTruth
-from capsight.evaluation.wording import some
 from capsight.frames.limits import MAX_FRAMES
 from capsight.labels import letters
 from capsight.study.folder import Study

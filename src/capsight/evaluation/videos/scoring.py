@@ -8,15 +8,14 @@ import numpy as np
 from capsight.datasets.folds import group_codes
 from capsight.datasets.predictions import SCORE, normal_score
 from capsight.detector import NORMAL
-from capsight.errors import InputError
+from capsight.errors import InputError, some
 from capsight.evaluation.lesions import covered, froc
 from capsight.evaluation.results import Columns, Records
 from capsight.evaluation.tally import CodedFrames, Metrics, Tally
 from capsight.evaluation.videos.counts import LesionTally, StudyCounts
 from capsight.evaluation.videos.naming import recording_name
 from capsight.evaluation.videos.pairing import PairedVideo, PairedVideos
-from capsight.evaluation.wording import some
-from capsight.labels import letters, plain, spelled_as
+from capsight.labels import class_meant
 from capsight.study.stretches import runs_of
 from capsight.study.table import UNREADABLE_CODE, labels_by_code
 
@@ -30,7 +29,9 @@ class ScoredVideos:
         self.patients = group_codes([truth.patient for _, truth in videos])
         self.classes = sorted({mark.label for _, truth in videos for mark in truth.diseased})
         diseases = {disease for study, _ in videos for disease in study.diseases}
-        self.class_of = {name: self._class_of(plain(name)) for name in diseases}
+        self.class_of = {
+            name: class_meant(name, self.classes, paired.own_names) for name in diseases
+        }
         self.diseases = sorted(set(self.class_of.values()) - {NORMAL})
 
     @cached_property
@@ -105,11 +106,6 @@ class ScoredVideos:
             )
         if (models := len({study.record.model_fingerprint for study, _ in self.videos})) > 1:
             yield f"The studies were scanned by {models} different models."
-
-    def _class_of(self, disease: str) -> str:
-        if (name := spelled_as(disease, self.classes)) in self.classes:
-            return name
-        return spelled_as(self.paired.own_names.get(letters(name), name), self.classes)
 
     def _known_frames(self) -> Iterator[tuple[PairedVideo, np.ndarray, CodedFrames]]:
         for video, patient in zip(self.videos, self.patients, strict=True):

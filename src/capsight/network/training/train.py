@@ -34,7 +34,7 @@ from capsight.settings import Settings
 
 log = logging.getLogger(__name__)
 
-EXTRA = ("torch", "timm", "onnx", "onnxscript")
+EXTRA = ("torch", "timm", "onnxscript")
 CATCH_UP = 2.5  # how much more often the held-out groups are drawn, once they join in
 
 

@@ -19,10 +19,9 @@ from capsight.frames.field_of_view import locate, visible_views
 from capsight.frames.images import IMAGE_SUFFIXES
 from capsight.frames.source import Source
 from capsight.frames.view import Image
+from capsight.labels import LONGEST_LABEL, MOST_DISEASES
 from capsight.models.card import not_taught
 from capsight.models.model import NOT_READ, UNSURE, Inference, Prediction
-from capsight.models.training import MOST_DISEASES
-from capsight.study.decisions import LONGEST_TEXT
 from capsight.study.findings import DOUBTFUL
 from capsight.study.record import GIVEN_SCORES
 
@@ -34,10 +33,10 @@ class GivenScores:
         table = read_frame_scores(path)
         self.diseases = table.diseases
         longest = max(self.diseases, key=len)
-        if len(self.diseases) > MOST_DISEASES or len(longest) > LONGEST_TEXT["label"]:
+        if len(self.diseases) > MOST_DISEASES or len(longest) > LONGEST_LABEL:
             raise InputError(
                 f"{path}: it names {len(self.diseases):,} classes, such as {longest}. The limit is "
-                f"{MOST_DISEASES}, of {LONGEST_TEXT['label']} characters each."
+                f"{MOST_DISEASES}, of {LONGEST_LABEL} characters each."
             )
         self._predictions = _merged(path, table, _frames(path, table.rows, source))
         content = json.dumps([self.diseases, sorted(self._predictions.items())])
