@@ -79,6 +79,28 @@ def test_a_model_predicts_and_outlines_as_it_did(saved, expected, name):
         assert outline.sum() == pytest.approx(then["outline"], rel=0.02)
 
 
+@pytest.mark.parametrize("kind", ["classifier", "segmenter", "yolo"])
+@pytest.mark.parametrize("saved", SAVED[1:], indirect=True, ids=lambda path: path.name)
+def test_an_imported_model_predicts_and_outlines_as_it_did(saved, expected, kind):
+    model = load_model(saved / f"{kind}.capsight")
+    for probe, then in expected["imported"][kind].items():
+        image = read_image(SAVED[0] / "probes" / f"{probe}.png")
+        [found] = model.predict([image])
+        assert found.label == then["label"]
+        assert found.scores == pytest.approx(then["scores"], abs=1e-3)
+        outline = model.outline(image, probe if probe in model.diseases else "bleeding")
+        assert outline.sum() == pytest.approx(then["outline"], rel=0.02)
+
+
+@pytest.mark.parametrize("saved", SAVED[1:], indirect=True, ids=lambda path: path.name)
+def test_a_study_from_a_table_of_scores_opens_whole(saved, expected, command):
+    study, then = Study.open(saved / "scores"), expected["scores"]
+    assert study.table().label == then["label"] and not study.complete
+    assert holds([vars(found) for found in study.findings()], then["findings"])
+    command("report", study.path, "--out", saved / "report.html", cwd=SAVED[0])
+    assert "table of scores" in (saved / "report.html").read_text(encoding="utf-8")
+
+
 def test_a_reading_opens_whole_and_nothing_is_written(saved, expected, command):
     before, then = contents(saved), expected["read"]
     study = Study.open(saved / "read")

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from capsight.compiled import compiled
 from capsight.frames.color_grid import Floats
-from capsight.frames.resampling import Filter, filter_taps
+from capsight.frames.resampling import RGBX, Filter, filter_taps, resize_across
 from capsight.frames.view import Image, read_only
 
 Box = tuple[int, int, int, int]  # left, top, right and bottom, the last two exclusive
@@ -41,34 +41,33 @@ def _resample(
     to: Floats,
 ) -> None:
     (height, taps), (width, column_taps) = row_weights.shape, column_weights.shape
-    lines, done = np.empty((taps, 3, width), np.float32), 0  # the last rows, resized across
+    levels = np.zeros(3 * (first_columns[-1] + column_taps) + 1, np.float32)
+    sums = np.empty(width * len(RGBX), np.float32)
+    lines, done = np.empty((taps, len(sums)), np.float32), 0  # the last rows, resized across
     for y in range(height):
         for row in range(max(done, first_rows[y]), first_rows[y] + taps):
             pixels, line = flat[top + row, 3 * left :], lines[row % taps]
-            for x in range(width):
-                red = green = blue = np.float32(0)
-                for tap in range(column_taps):
-                    # Unsigned, so that Numba leaves out its check for negative indexes.
-                    weight, at = column_weights[x, tap], np.uint32(3 * (first_columns[x] + tap))
-                    red += weight * np.float32(pixels[at])
-                    green += weight * np.float32(pixels[at + np.uint32(1)])
-                    blue += weight * np.float32(pixels[at + np.uint32(2)])
-                line[0, x], line[1, x], line[2, x] = red, green, blue
+            for i in range(len(levels) - 1):
+                levels[i] = pixels[i]
+            resize_across(levels, first_columns, column_weights, 0, width, line, np.float32(0))
             if round_twice:
-                _round(line.reshape(-1), np.float32(1), np.float32(0))
+                _round(line)
         done = first_rows[y] + taps
+        sums[:] = 0
+        for tap in range(taps):
+            weight, line = row_weights[y, tap], lines[(first_rows[y] + tap) % taps]
+            for i in range(len(sums)):
+                sums[i] += weight * line[i]
+        _round(sums)
         for color in range(3):
-            sums = planes[color, target_top + y, target_left : target_left + width]
-            sums[:] = 0
-            for tap in range(taps):
-                weight, part = row_weights[y, tap], lines[(first_rows[y] + tap) % taps, color]
-                for x in range(width):
-                    sums[x] += weight * part[x]
-            _round(sums, to[0, color], to[1, color])
+            out = planes[color, target_top + y, target_left:]
+            scale, shift = to[0, color], to[1, color]
+            for x in range(width):
+                out[x] = sums[np.uint64(len(RGBX) * x + color)] * scale + shift
 
 
 @compiled
-def _round(levels: Floats, scale: np.float32, shift: np.float32) -> None:
+def _round(levels: Floats) -> None:
     for x in range(len(levels)):
         level = np.floor(levels[x] + np.float32(0.5))
-        levels[x] = min(max(level, np.float32(0)), np.float32(255)) * scale + shift
+        levels[x] = min(max(level, np.float32(0)), np.float32(255))

@@ -5,13 +5,12 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from capsight.compiled import add_vector, compiled, compiled_brief
-from capsight.frames.resampling import filter_taps
+from capsight.compiled import compiled, compiled_brief
+from capsight.frames.resampling import RGBX, filter_taps, resize_across
 from capsight.frames.view import Image, View, read_only
 
 Floats = NDArray[np.float32]
 
-RGBX = (0,) * 4  # a pixel and one level more, which fill a vector
 RIM = 0.01  # of the side: the view's edge, which codecs smear, is left out
 
 
@@ -65,6 +64,7 @@ def _resample(
     flat = image.reshape(image.shape[0], -1)
     line = np.zeros(3 * (right - left) + 1, np.float32)
     sums = np.empty((len(picture), len(RGBX)), np.float32)
+    flat_sums = sums.reshape(-1)
     for y in range(len(picture)):
         if spans[y, 0] >= spans[y, 1]:
             continue
@@ -76,13 +76,9 @@ def _resample(
             weight, row = row_weights[y, tap], flat[top + first_rows[y] + tap, 3 * left + start :]
             for i in range(len(needed)):
                 needed[i] += weight * np.float32(row[i])
-        first, last = np.uint64(spans[y, 0]), np.uint64(spans[y, 1])
-        sums[first:last] = 0.5
-        for tap in range(column_weights.shape[1]):  # outermost, so that no sum waits for itself
-            for x in range(first, last):
-                at = 3 * (first_columns[x] + tap)
-                add_vector(sums, len(RGBX) * x, line, at, column_weights[x, tap], RGBX)
-        for x in range(first, last):
+        first, last = spans[y, 0], spans[y, 1]
+        resize_across(line, first_columns, column_weights, first, last, flat_sums, np.float32(0.5))
+        for x in range(np.uint64(first), np.uint64(last)):
             for channel in range(3):
                 picture[y, x, channel] = sums[x, channel]
 
