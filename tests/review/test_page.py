@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from benchmarks.browser import reviewing
 from benchmarks.studies import rearrange
+from capsight.files import write_csv
 from capsight.study.decisions import read_decisions, read_outlines
 from capsight.study.scanning import scan
 from tests.known_study import BLEED, COUNT, NOTE, SIZE, SPECK, ULCER, findings_of, frame_of, trained
@@ -260,3 +261,25 @@ def test_nothing_overflows_on_a_small_or_a_4k_screen(page):
     stage = page.locator("#stage").bounding_box()
     assert min(stage["width"], stage["height"]) > 360
     assert page.evaluate("document.documentElement.scrollWidth") == 768
+
+
+def test_many_diseases_leave_room_for_the_frame_and_every_score_shows(open_page, study, tmp_path):
+    names = [f"kind {first}{second}" for first in "abcde" for second in "abcdefgh"]
+    rows = [[n, *(0.9 - k / 100 if n == 2 * k else 0 for k in range(40))] for n in range(COUNT)]
+    write_csv(tmp_path / "scores.csv", ["frame", *(f"score_{name}" for name in names)], rows)
+    many = scan(study.record.input, tmp_path / "many", scores=tmp_path / "scores.csv")
+    with reviewing(many.path) as (address, _):
+        page = open_page(address)
+        page.keyboard.press("End")
+        lanes = page.locator("#track-names")
+        expect(lanes.get_by_text("Not read")).to_be_in_viewport(ratio=1)
+        assert lanes.bounding_box()["height"] < page.viewport_size["height"] / 3
+        expect(page.locator("#verdict")).to_contain_text("none of its 40 diseases")
+        area, others = page.locator("#track-area").bounding_box(), lanes.get_by_text("34 others")
+        bottom = sum(others.bounding_box()[side] for side in ("y", "height")) - area["y"]
+        row = picture_of(page.locator("#track-area"))[int(bottom) - 3].max(axis=1)
+        marked = [n for n in range(COUNT - 2) if row[int((n + 0.5) / COUNT * len(row))] > 120]
+        assert marked == list(range(12, COUNT - 2, 2))
+        expect(lanes).not_to_contain_text("Kind dh")
+        page.locator("#diseases").get_by_text("Kind dh").click()
+        expect(lanes).to_contain_text("Kind dh")

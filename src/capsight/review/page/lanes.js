@@ -13,11 +13,26 @@ const color = (name) => theme.getPropertyValue(`--${name}`);
 export const MARK_REM = 0.38; // from a mark's middle to the outside of its line
 export const marks = []; // {finding, at}: those that are drawn, the topmost last
 
-export const lanes = () => [
+const MOST_SCORE_LANES = 7;
+
+/** A lane for each disease. With too many, those that score least share one, unless chosen. */
+function scoreLanes() {
+  const all = [...state.tracks.scores];
+  if (all.length <= MOST_SCORE_LANES) return all;
+  const weight = ([disease, scores]) =>
+    disease === state.disease ? Infinity : scores.reduce((sum, score) => sum + score * score, 0);
+  const ranked = all.map((lane) => [weight(lane), lane]).sort(([a], [b]) => b - a);
+  const rest = ranked.slice(MOST_SCORE_LANES - 1).map(([, lane]) => lane);
+  const highest = new Uint8Array(state.study.count);
+  for (const [, scores] of rest) scores.forEach((s, n) => s > highest[n] && (highest[n] = s));
+  return [...all.filter((lane) => !rest.includes(lane)), [`${rest.length} others`, highest]];
+}
+
+export const makeLanes = () => [
   { name: "", rem: 1.2, draw: ruler },
   { name: "Color", rem: 1.5, draw: colorBar },
   { name: "Findings", rem: 1.3, draw: findings, opens: true },
-  ...[...state.tracks.scores].map(([disease, scores], _, all) => ({
+  ...scoreLanes().map(([disease, scores], _, all) => ({
     name: capital(disease),
     rem: all.length > 4 ? 0.95 : 1.25,
     draw: (sheet) => scoreTrack(sheet, scores),

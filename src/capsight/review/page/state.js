@@ -37,7 +37,7 @@ export const state = {
   view: null, // the timeline's {start, length}, in frames
   search: null, // search.js
   viewed: 0, // viewed.js: how many frames have been on the screen
-  // saving.js and note.js
+  // saving.js and drafts.js
   queue: [], // edits that the server does not have yet, oldest first
   drafts: {}, // by finding: notes that were typed and are not on disk
   failure: null, // why the first edit in the queue is still waiting

@@ -1,7 +1,7 @@
 // The whole study in one strip, which zooms down to single frames.
 
 import { $, element } from "./dom.js";
-import { drawLane, lanes, MARK_REM, marks } from "./lanes.js";
+import { drawLane, makeLanes, MARK_REM, marks } from "./lanes.js";
 import { go, open } from "./place.js";
 import { clamp, state, update, watch } from "./state.js";
 
@@ -11,6 +11,7 @@ const SNAP_REM = 0.6; // a click this near to the middle of a mark opens its fin
 
 const area = $("track-area");
 const remPixels = () => parseFloat(getComputedStyle(document.documentElement).fontSize);
+let lanes;
 let requested = false;
 
 function look(start, length) {
@@ -48,7 +49,7 @@ function draw() {
     ];
   };
   let top = 0;
-  for (const lane of lanes()) {
+  for (const lane of lanes) {
     const height = Math.round(lane.rem * rem);
     drawLane(lane, { pen, width, top: Math.round(top), height, rem, x, frames });
     top += (lane.rem + LANE_GAP_REM) * rem;
@@ -80,7 +81,7 @@ function frameUnder({ clientX }) {
 function findingUnder(event) {
   const names = [...$("track-names").children];
   const lane =
-    lanes()[names.findIndex((name) => event.clientY < name.getBoundingClientRect().bottom)];
+    lanes[names.findIndex((name) => event.clientY < name.getBoundingClientRect().bottom)];
   const at = (event.clientX - area.getBoundingClientRect().left) * devicePixelRatio;
   const away = (mark) => Math.abs(mark.at - at) / devicePixelRatio / remPixels();
   // Of the marks that are drawn, the topmost under the pointer, or else the nearest.
@@ -104,12 +105,19 @@ function wheeled(event) {
   else zoom(2 ** (-event.deltaY / 200), frameUnder(event));
 }
 
-export function startTimeline() {
-  for (const lane of lanes()) {
+function lay() {
+  lanes = makeLanes();
+  const names = lanes.map((lane) => {
     const name = element("span", { dir: "auto", title: lane.name }, lane.name);
     name.style.height = name.style.lineHeight = `${lane.rem}rem`;
-    $("track-names").append(name);
-  }
+    return name;
+  });
+  $("track-names").replaceChildren(...names);
+  redraw();
+}
+
+export function startTimeline() {
+  watch(["tracks", "disease"], lay);
   if (!state.view) showWholeStudy();
   area.onpointerdown = pressed;
   area.onpointermove = (event) => {
@@ -117,7 +125,7 @@ export function startTimeline() {
   };
   area.addEventListener("wheel", wheeled, { passive: false });
   new ResizeObserver(redraw).observe(area);
-  watch(["view", "listed", "threshold", "viewed", "tracks"], redraw);
+  watch(["view", "listed", "threshold", "viewed"], redraw);
   watch(["frame"], followFrame);
   watch(["frame", "view"], placePlayhead);
 }

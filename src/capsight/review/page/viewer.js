@@ -14,6 +14,7 @@ import { anyOf, number } from "./words.js";
 const NEIGHBORS = [-3, -2, -1, 0, 1, 2, 3];
 const AHEAD = 8; // screens fetched before they are due
 const KEPT = 80; // decoded frames, of some 1.3 MB each
+const MOST_NAMED = 7; // diseases under a normal frame
 const JITTER_MS = 3; // of the screen's refreshes
 
 function cell(onclick) {
@@ -129,7 +130,10 @@ function describe(frame) {
   const { study, tracks } = state;
   $("position").textContent = `Frame ${number(frame)}${timeAt(frame)}`;
   const label = tracks.label[frame];
-  const said = study.diseases[label - 1] ?? `no ${anyOf(study.diseases)}`;
+  const { diseases } = study;
+  const many = diseases.length > MOST_NAMED;
+  const none = many ? `none of its ${diseases.length} diseases` : `no ${anyOf(diseases)}`;
+  const said = diseases[label - 1] ?? none;
   const probability = (tracks.abnormality[frame] / 100).toFixed(2);
   $("verdict").textContent = $("verdict").title =
     label === UNREADABLE
