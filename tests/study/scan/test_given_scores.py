@@ -1,6 +1,7 @@
 import csv
 import json
 
+import pydicom
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -10,7 +11,7 @@ from capsight.datasets.frame_scores import read_frame_scores
 from capsight.frames.synthetic import synthetic_frame
 from capsight.reports.formats import write_report
 from capsight.review.session import ReadingSession
-from tests.frames.writers import write_video
+from tests.frames.writers import write_dicom, write_video
 
 LABELS = ["normal", "bleeding", "normal", "ulcer"]
 
@@ -106,11 +107,20 @@ def test_a_scans_own_table_gives_it_back_and_the_study_can_be_read(
     with session.reading as reading:
         assert "table of scores" in dict(session.constants()["model"])["Model"]
         assert reading.outline(reading.state().findings[0], listed[0][1]) is None
-    for suffix in ("pdf", "html", "dcm"):
+    for suffix in ("pdf", "html"):
         write_report(study.path, tmp_path / f"report.{suffix}")
+    assert "table of scores" in (tmp_path / "report.html").read_text(encoding="utf-8")
     with pytest.raises(capsight.InputError, match="--rescan"):
         capsight.scan(folder, study.path, drawn_model)
     assert capsight.scan(folder, study.path, drawn_model, rescan=True).model()
+
+
+def test_scores_for_a_dicom_recording_give_a_dicom_report(tmp_path):
+    images = [synthetic_frame(label, seed, 96)[0] for seed, label in enumerate(LABELS)]
+    recording = write_dicom(tmp_path / "capsule.dcm", images)
+    study = scanned(recording, tmp_path, "frame,ulcer\n0,0\n1,0\n2,0\n3,0.9")
+    write_report(study.path, tmp_path / "report.dcm")
+    assert "ulcer" in str(pydicom.dcmread(tmp_path / "report.dcm")).lower()
 
 
 @given(st.lists(st.lists(st.integers(0, 100), min_size=3, max_size=3), min_size=1, max_size=6))
