@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics as reference
 
-from capsight.evaluation.metrics import intervals, measure, resamples
+from capsight.evaluation.metrics import intervals, measure, resamples, roc_curve
 
 CLASSES = ["bleeding", "normal", "ulcer"]
 
@@ -71,6 +71,17 @@ def test_a_resample_that_lacks_a_hard_class_does_not_raise_the_interval():
     truth = ["tumor", *["normal"] * 20]
     bounds = intervals(truth, ["normal"] * 21, None, range(21))
     assert bounds["balanced_accuracy"] == [0.5, 0.5]
+
+
+@given(st.integers(0, 10_000), st.integers(0, 200), st.sampled_from([2, 20, 10_000]))
+def test_the_plotted_curve_is_scikit_learns(seed, n, levels):
+    rng = np.random.default_rng(seed)
+    positive = np.array([True, False, *(rng.random(n) < 0.3)])
+    score = np.round(levels * (rng.random(n + 2) + 0.3 * positive))
+    ours = np.transpose(roc_curve(positive, score))
+    theirs = np.transpose(reference.roc_curve(positive, score, drop_intermediate=False)[:2])
+    assert np.isclose(ours[:, None], theirs).all(axis=2).any(axis=1).all()
+    assert reference.auc(*ours.T) == pytest.approx(reference.roc_auc_score(positive, score))
 
 
 def best_sensitivity(positive, score, percent, weights=None):

@@ -11,15 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from capsight.datasets.folds import Column
 from capsight.detector import NORMAL
-from capsight.evaluation.roc import (
-    RANKED,
-    Codes,
-    Floats,
-    Roc,
-    count_scores,
-    ranked_metrics,
-    worst_if_unread,
-)
+from capsight.evaluation.roc import RANKED, Codes, Floats, Roc, count_scores, ranked_metrics
 from capsight.evaluation.tally import CodedFrames, Metrics, Tally
 
 FORMAT = 1  # of metrics.json, and of what `score` and `audit` print
@@ -125,16 +117,21 @@ def confusion(truth: Column, labels: Column) -> tuple[list[str], list[str], Code
     return tally.classes, tally.columns[:shown], counts[:, :shown]
 
 
-def ranks(positive: ArrayLike, score: ArrayLike) -> Codes:
-    """Scores as ranks from 0. A frame with no score gets the worst rank for its class."""
-    return np.unique(worst_if_unread(positive, score), return_inverse=True)[1]
-
-
 def auc(positive: ArrayLike, score: ArrayLike) -> float | None:
     """The area under the ROC curve, or None unless there are frames of both kinds."""
+    return _defined(ranked_metrics(*_roc_points(positive, score))["auc"][0])
+
+
+def roc_curve(positive: ArrayLike, score: ArrayLike) -> tuple[Floats, Floats]:
+    """The false and the true positive rates. It needs frames of both kinds."""
+    found, cleared = _roc_points(positive, score)
+    return 1 - cleared[:, 0] / cleared[-1], found[:, 0] / found[0]
+
+
+def _roc_points(positive: ArrayLike, score: ArrayLike) -> tuple[Floats, Floats]:
     positive = np.asarray(positive, dtype=bool)
     roc = Roc([count_scores(positive, score, np.zeros(len(positive), np.intp))], groups=1)
-    return _defined(ranked_metrics(*roc.points(np.ones((1, 1))))["auc"][0])
+    return roc.points(np.ones((1, 1)))
 
 
 def dice(one: NDArray[np.bool_], other: NDArray[np.bool_]) -> float:

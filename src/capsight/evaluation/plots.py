@@ -10,10 +10,9 @@ import numpy as np
 import PIL.Image
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
-from sklearn.metrics import roc_curve
 
 from capsight.datasets.folds import Column
-from capsight.evaluation.metrics import auc, confusion, ranks
+from capsight.evaluation.metrics import auc, confusion, roc_curve
 from capsight.frames.view import Image
 
 
@@ -37,7 +36,7 @@ def roc_plot(curves: Mapping[str, tuple[ArrayLike, ArrayLike]]) -> Figure:
     lines, names = [], []
     for name, (positive, score) in curves.items():
         if (area := auc(positive, score)) is not None:
-            lines += axes.plot(*roc_curve(positive, ranks(positive, score))[:2])
+            lines += axes.plot(*roc_curve(positive, score))
             names.append(f"{literal(name)} ({area:.3f})")
     if lines:
         axes.legend(lines, names, loc="lower right", title="AUC", fontsize="small")

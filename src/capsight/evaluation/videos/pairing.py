@@ -13,7 +13,7 @@ from capsight.datasets.layouts import OWN_NAMES
 from capsight.datasets.locating import entries
 from capsight.datasets.reading import read_datasets
 from capsight.datasets.sample import Sample
-from capsight.datasets.table import NoHeader, refuse_faults
+from capsight.datasets.table import NoHeader, Row, refuse_faults
 from capsight.errors import InputError, some
 from capsight.evaluation.videos.naming import names_by_study, recording_name
 from capsight.evaluation.videos.published import IMAGE_KINDS, places, sample_marks
@@ -77,6 +77,13 @@ class GivenTruth:
     def _listed(self) -> list[Sample]:
         return read_datasets([self.path], need_frames=False, own_classes=self.own_classes)
 
+    @cached_property
+    def _rows(self) -> list[Row]:
+        try:
+            return truth_rows(self.path) if self.path.is_file() else []
+        except NoHeader:
+            return []
+
     def paired(self, studies: Sequence[Study]) -> PairedVideos | None:
         """None where the truth lists images by their paths, and the predictions are of those."""
         images = all(study.record.kind in IMAGE_KINDS for study in studies)
@@ -103,10 +110,7 @@ class GivenTruth:
         return self._with_samples(studies, videos)
 
     def _marks(self, images: bool) -> list[Mark]:
-        try:
-            rows = truth_rows(self.path) if self.path.is_file() else []
-        except NoHeader:
-            return []
+        rows = self._rows
         columns = {letters(name) for row in rows[:1] for name in row.cells}
         if columns & set(map(letters, ("path", *COLUMNS["path"]))) and "firstframe" not in columns:
             rows = [] if images or "frame" not in columns else rows  # a dataset, grouped by video
