@@ -120,7 +120,7 @@ def long_study(work: Path, count: int) -> Study:
             shutil.copy(study.picture_path(finding.key_frame), study.picture_path(again))
     with open_source(video) as source:
         study.update(input=str(video.resolve()), input_fingerprint=source.fingerprint())
-        write_results(study, source, study.model())
+        write_results(study, source, study.model(), None)
     return study
 
 
